@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace portent {
+
+struct ProcessOptions {
+  /// NAME=VALUE entries added to this process's environment.
+  std::vector<std::string> environment;
+  /// Standard input; without it the child shares ours.
+  std::optional<std::string> input;
+  /// Called with output as it arrives; it is collected either way.
+  std::function<void(std::string_view)> on_out;
+  std::function<void(std::string_view)> on_err;
+};
+
+struct ProcessResult {
+  int status = 0;  ///< The exit status, or 128 + the signal.
+  int signal = 0;  ///< The signal that ended it, or 0.
+  std::string out;
+  std::string err;
+};
+
+/// The path of an executable, searched on PATH unless the name has a slash.
+std::optional<std::string> find_program(const std::string& name);
+/// Runs a program to its end, never through a shell. Throws Error if it cannot be started.
+ProcessResult run_process(const std::vector<std::string>& command, const ProcessOptions& options = {});
+/// The command as a POSIX shell would need it typed.
+std::string shell_line(const std::vector<std::string>& command);
+
+}  // namespace portent

@@ -1,0 +1,47 @@
+# Every .cpp file below the given folders.
+function(portent_sources out)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+# Leaving a member of an aggregate to its default is how optional fields are written here.
+function(portent_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
+                                           -Wno-missing-field-initializers $<$<BOOL:${PORTENT_WERROR}>:-Werror>)
+  # g++ 12 misjudges std::string concatenation and std::optional when it optimises (GCC bugs 105329 and 80635).
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+endfunction()
+
+# Compiles the text files of the given folders into the target; base/embedded.hpp reads them.
+function(portent_embed target)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+  list(TRANSFORM ARGN APPEND /*)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  set(output ${PROJECT_BINARY_DIR}/generated/embedded_files.cpp)
+  file(CONFIGURE OUTPUT ${output}.list CONTENT "${files}")
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${output} -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${files} ${output}.list ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    COMMENT "Embedding data files")
+  target_sources(${target} PRIVATE ${output})
+endfunction()
+
+# Each FOLDER/NAME.cpp defines `TYPE NAME_KIND()`. This writes `std::vector<TYPE> registered_KINDs()`, which calls them
+# all in the order of their names, so that adding one touches one file.
+function(portent_registry target folder header type kind)
+  file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  set(declarations "")
+  set(calls "")
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM name)
+    string(APPEND declarations "${type} ${name}_${kind}();\n")
+    string(APPEND calls "${name}_${kind}(), ")
+  endforeach()
+  set(output ${PROJECT_BINARY_DIR}/generated/registered_${kind}s.cpp)
+  file(CONFIGURE OUTPUT ${output} CONTENT "#include \"${header}\"\nnamespace portent {\n${declarations}\
+std::vector<${type}> registered_${kind}s() { return {${calls}}; }\n}\n")
+  target_sources(${target} PRIVATE ${output})
+endfunction()

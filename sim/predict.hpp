@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "devices/catalog.hpp"
+#include "sim/application.hpp"
+#include "sim/model.hpp"
+#include "traces/trace.hpp"
+
+namespace portent {
+
+/// A prediction with its 80% interval. Low and high are absent for models that give none.
+struct Range {
+  double value = 0;
+  std::optional<double> low;
+  std::optional<double> high;
+};
+
+/// Totals over a kernel's launches.
+struct KernelPrediction {
+  Estimate launch;
+  std::optional<Range> time_s;  ///< Absent where `launch.failure` says why.
+  std::optional<Range> energy_j;
+  std::optional<Explanation> explanation;
+};
+
+struct DevicePrediction {
+  Device device;
+  std::vector<KernelPrediction> kernels;  ///< As in the trace.
+  std::optional<Range> time_s;            ///< Of all kernels; absent if any has none.
+  std::optional<Range> energy_j;
+  std::optional<double> speedup;               ///< Over the measured kernel time.
+  std::optional<Resource> bound;               ///< Of most of the time.
+  std::optional<ApplicationTime> application;  ///< Where the trace has a timeline.
+  std::optional<Range> wall_s;
+  std::vector<std::string> warnings;
+};
+
+struct Prediction {
+  std::string model;
+  std::optional<Device> reference;
+  std::optional<double> reference_time_s;  ///< Measured, of all kernels.
+  std::optional<double> reference_wall_s;
+  std::vector<DevicePrediction> devices;  ///< In the order asked.
+  std::vector<std::string> notes;         ///< What was inferred, and which counters would narrow the intervals.
+};
+
+struct PredictOptions {
+  std::string model = "replay";
+  const Constants* constants = nullptr;  ///< The built-in ones if null.
+  bool explain = false;
+  bool keep_placements = false;
+  /// What-if: a changed kernel for each of the trace's, as in Question::changed.
+  const std::vector<Kernel>* changed = nullptr;
+};
+
+/// The GPU that the trace was measured on; nothing for a trace that needs none. Throws as identify_device() does.
+std::optional<Identified> reference_of(const Trace& trace, const Catalog& catalog);
+
+/// Throws Error if the reference cannot be identified, or if the trace holds nothing that the model can use.
+Prediction predict(const Trace& trace, const Catalog& catalog, const std::vector<Device>& targets,
+                   const PredictOptions& options = {});
+
+}  // namespace portent

@@ -1,0 +1,23 @@
+find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+portent_sources(support_sources tests/support)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC portent_library doctest::doctest rapidcheck ${portent_dependencies})
+portent_warnings(test_support)
+
+# One program for each folder that holds *_test.cpp files.
+file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(TRANSFORM test_files REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  string(REPLACE "/" "_" name ${folder})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE test_support)
+  portent_warnings(test_${name})
+  add_dependencies(test_${name} portent)
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+                       "PORTENT_SOURCE_DIR=${PROJECT_SOURCE_DIR};PORTENT_BINARY_DIR=${PROJECT_BINARY_DIR}")
+endforeach()

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "traces/trace.hpp"
+
+namespace portent {
+
+/// A counter of the vocabulary that all readers share.
+using CounterId = std::uint16_t;
+
+/// The counter that ncu, nvprof, rocprof or the metric table calls by this name, in any letter case. Nothing for one
+/// that Portent does not use.
+std::optional<CounterId> find_counter(std::string_view name);
+
+/// The counters of one launch, in base units: seconds, hertz, bytes, fractions of 1.
+class Counters {
+ public:
+  void set(CounterId id, double value);
+  std::optional<double> get(CounterId id) const;
+  void clear();
+
+ private:
+  std::vector<double> values_;  ///< By id; NaN where absent.
+};
+
+/// Fills in the shape, work and observation that follow from the counters, and what they say of the GPU.
+void apply_counters(const Counters& counters, Kernel& kernel, DeviceClues& gpu);
+
+}  // namespace portent

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/source.hpp"
+#include "devices/catalog.hpp"
+#include "traces/trace.hpp"
+
+namespace portent {
+
+struct ImportOptions {
+  std::string reference;             ///< The spec of the profiled GPU, for files that do not name it.
+  const Catalog* catalog = nullptr;  ///< The built-in one if null.
+  std::function<void(const std::string& file, double share)> on_progress;
+};
+
+/// One input, by the reader that recognises its content. Throws Error.
+Trace read_input(Source& source);
+
+/// The inputs of one run, merged: traces, exports, a profiler's output folder, or "-" for standard input. Throws Error.
+Trace import_trace(const std::vector<std::string>& paths, const ImportOptions& options = {});
+
+}  // namespace portent

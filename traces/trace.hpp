@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "devices/clues.hpp"
+#include "traces/kernel.hpp"
+#include "traces/timeline.hpp"
+
+namespace portent {
+
+/// What a program did on a GPU.
+struct Trace {
+  std::vector<std::string> tools;  ///< What made it: "ncu", "nvprof", "rocprof", "nsys", "pytorch", "table", "ptx".
+  DeviceClues reference;
+  std::vector<Kernel> kernels;
+  std::optional<Timeline> timeline;
+  Quantity peak_memory_bytes;
+  std::vector<std::string> notes;  ///< What the import lost or assumed, for the user.
+
+  bool operator==(const Trace&) const = default;
+};
+
+}  // namespace portent
