@@ -16,18 +16,24 @@ using CounterId = std::uint16_t;
 /// that Portent does not use.
 std::optional<CounterId> find_counter(std::string_view name);
 
+/// Takes a value of this counter, written in `unit` (which may be empty), to base units. Nothing for an unknown unit.
+std::optional<double> base_unit_factor(CounterId id, std::string_view unit);
+
 /// The counters of one launch, in base units: seconds, hertz, bytes, fractions of 1.
 class Counters {
  public:
   void set(CounterId id, double value);
   std::optional<double> get(CounterId id) const;
+  /// Whether a counter from `first` up to, but without, `last` is set.
+  bool has_any(CounterId first, CounterId last) const;
   void clear();
 
  private:
   std::vector<double> values_;  ///< By id; NaN where absent.
 };
 
-/// Fills in the shape, work and observation that follow from the counters, and what they say of the GPU.
+/// Fills in the shape, work and observation that follow from the counters, and what they say of the GPU. Set the
+/// kernel's grid, block and duration first where they are not among the counters.
 void apply_counters(const Counters& counters, Kernel& kernel, DeviceClues& gpu);
 
 }  // namespace portent
