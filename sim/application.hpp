@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "devices/device.hpp"
@@ -26,8 +26,28 @@ struct ApplicationTime {
   std::vector<Placement> placements;  ///< By event; empty unless asked for.
 };
 
-/// Replays the trace's timeline, which must be present, with each kernel's launches `time_ratios[kernel]` times as
-/// long as measured. Throws Error for a cyclic timeline.
+/// From the first event's start to the last one's end, as measured.
+double measured_wall_s(const Timeline& timeline);
+
+struct ApplicationGraph;  // sim/application_graph.hpp
+
+/// A trace's timeline, analysed once and replayed on any number of targets. The trace must outlive it.
+class Application {
+ public:
+  /// The timeline must be present. Throws Error for a cyclic one.
+  Application(const Trace& trace, const Device& reference);
+
+  /// With each kernel's launches `time_ratios[kernel]` times as long as measured. Safe to call from several threads.
+  ApplicationTime replay(const std::vector<double>& time_ratios, const Device& target,
+                         bool keep_placements = false) const;
+
+ private:
+  const Trace* trace_;
+  Settings reference_;
+  std::shared_ptr<const ApplicationGraph> graph_;
+};
+
+/// Application::replay() for one target.
 ApplicationTime replay_timeline(const Trace& trace, const std::vector<double>& time_ratios, const Device& reference,
                                 const Device& target, bool keep_placements = false);
 

@@ -2,12 +2,14 @@
 
 #include <vector>
 
+#include "devices/catalog.hpp"
 #include "traces/trace.hpp"
 
 namespace portent {
 
 /// Joins views of one run: counters for some launches, times or a timeline for all, side files that name the GPU.
 /// Launches that two parts both saw count once. Throws Error if the parts come from different GPUs.
-Trace merge_traces(std::vector<Trace> parts);
+/// The catalog (the built-in one if null) gives the clock of a timed run whose counters were taken at a locked one.
+Trace merge_traces(std::vector<Trace> parts, const Catalog* catalog = nullptr);
 
 }  // namespace portent
