@@ -34,6 +34,7 @@ portent_sources(cli_sources cli)
 add_executable(portent ${cli_sources})
 target_link_libraries(portent PRIVATE portent_library fmt::fmt TBB::tbb CLI11::CLI11)
 portent_warnings(portent)
+set_source_files_properties(cli/help.cpp PROPERTIES COMPILE_DEFINITIONS PORTENT_VERSION="${PROJECT_VERSION}")
 portent_registry(portent cli/commands cli/command.hpp Command command)
 
 if(PORTENT_TESTS)

@@ -1,0 +1,49 @@
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "base/output_file.hpp"
+#include "cli/common.hpp"
+#include "cli/output_path.hpp"
+#include "report/trace_summary.hpp"
+#include "traces/trace_file.hpp"
+
+namespace portent {
+namespace {
+
+struct ImportArguments : CommonArguments {
+  std::string output;
+};
+
+int run_import(const ImportArguments& arguments) {
+  refuse_to_overwrite_inputs(arguments.output, arguments.inputs);
+  const Trace trace = trace_of(arguments, catalog_of(arguments));
+  write_file(arguments.output, trace_to_json(trace));
+  if (arguments.output != "-") note(fmt::format("wrote {}: {}", arguments.output, trace_headline(trace)));
+  return 0;
+}
+
+}  // namespace
+
+Command import_command() {
+  const auto arguments = std::make_shared<ImportArguments>();
+  return {
+      .name = "import",
+      .summary = "Turn profiler exports into one small trace file",
+      .description =
+          "Every command reads exports directly. A trace gives the same results, loads faster, and is small "
+          "enough to keep or send.",
+      .examples = {"portent import counters.csv timeline.sqlite -o app.json"},
+      .options = {inputs_option(*arguments),
+                  {.name = "-o,--output",
+                   .target = &arguments->output,
+                   .help = "The trace to write, or '-' for standard output.",
+                   .value_name = "TRACE",
+                   .required = true},
+                  reference_option(*arguments),
+                  catalog_option(*arguments)},
+      .run = [arguments] { return run_import(*arguments); },
+  };
+}
+
+}  // namespace portent

@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "base/error.hpp"
+#include "cli/common.hpp"
+#include "cli/predicting.hpp"
+#include "report/prediction_view.hpp"
+
+namespace portent {
+namespace {
+
+struct PredictArguments : CommonArguments {
+  std::string model = PredictOptions{}.model;
+  bool kernels = false;
+  bool explain = false;
+  std::optional<std::int64_t> top;
+};
+
+PredictionView view_of(const PredictArguments& arguments) {
+  PredictionView view{.kernels = arguments.kernels || arguments.explain || arguments.top, .style = output_style()};
+  if (arguments.top) {
+    if (*arguments.top < 1) throw UsageError(fmt::format("--top cannot be {}", *arguments.top), "give 1 or more");
+    view.top = static_cast<std::size_t>(*arguments.top);
+  }
+  return view;
+}
+
+void print_prediction(const Trace& trace, const Prediction& prediction, Format format, const PredictionView& view) {
+  if (format == Format::json) {
+    write_prediction_json(trace, prediction, print);
+  } else if (format == Format::csv) {
+    write_prediction_csv(trace, prediction, view, print);
+  } else {
+    write_prediction_text(trace, prediction, view, print);
+  }
+}
+
+int run_predict(const PredictArguments& arguments) {
+  const PredictionView view = view_of(arguments);
+  const Catalog catalog = catalog_of(arguments);
+  const std::vector<Device> targets = select_devices(catalog, arguments.devices);
+  const Trace trace = trace_of(arguments, catalog);
+  const Prediction prediction =
+      predict(trace, catalog, targets, {.model = arguments.model, .explain = arguments.explain});
+  print_caveats(prediction);
+  print_prediction(trace, prediction, format_of(arguments), view);
+  return 0;
+}
+
+std::vector<Option> predict_options(PredictArguments& arguments) {
+  return {
+      inputs_option(arguments),
+      device_option(arguments),
+      {"--kernels", &arguments.kernels, "List each device's kernels in a table or CSV; JSON always does."},
+      {"--explain", &arguments.explain,
+       "Show for each kernel, on reference and target, the seconds that each resource demands and what was assumed."},
+      {"--top", &arguments.top, "List only the N longest kernels in a table.", "N"},
+      model_option(arguments.model),
+      format_option(arguments),
+      reference_option(arguments),
+      catalog_option(arguments),
+  };
+}
+
+}  // namespace
+
+Command predict_command() {
+  const auto arguments = std::make_shared<PredictArguments>();
+  return {
+      .name = "predict",
+      .summary = "Predict a profile's time, energy and bottleneck on other GPUs",
+      .description =
+          "Without --device the whole catalog is ranked. The table puts the fastest device first; CSV and "
+          "JSON keep the order asked. Speed-ups are over the profiled GPU. With a timeline in the input, "
+          "the result adds the wall time and its split along the critical path.",
+      .examples = {"portent predict example:demo",
+                   "portent predict profile.csv --device h100-sxm --device 'mi3*' --kernels",
+                   "portent predict profile.ncu-rep --device a100-sxm4-80gb:power_limit_w=250 --explain --top 3"},
+      .options = predict_options(*arguments),
+      .run = [arguments] { return run_predict(*arguments); },
+  };
+}
+
+}  // namespace portent

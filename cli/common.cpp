@@ -1,0 +1,96 @@
+#include "cli/common.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+
+#include "traces/import/import.hpp"
+
+namespace portent {
+namespace {
+
+std::string environment_value(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+Option inputs_option(CommonArguments& arguments) {
+  return {.name = "INPUT",
+          .target = &arguments.inputs,
+          .help =
+              "A trace, a profiler's export or output folder, '-' for standard input, or a built-in example such as "
+              "example:demo. Several inputs of one run are merged.",
+          .required = true};
+}
+
+Option reference_option(CommonArguments& arguments) {
+  return {.name = "--reference",
+          .target = &arguments.reference,
+          .help = "The GPU that was profiled, where the input does not name it.",
+          .value_name = "SPEC"};
+}
+
+Option catalog_option(CommonArguments& arguments) {
+  return {.name = "--catalog",
+          .target = &arguments.catalogs,
+          .help = "More GPUs: a folder of device files, one such file, or gpuroofperf's CSV. Repeatable.",
+          .value_name = "DIR"};
+}
+
+Option device_option(CommonArguments& arguments) {
+  return {.name = "-d,--device",
+          .target = &arguments.devices,
+          .help =
+              "A target GPU: an id, a profiler's name, a path, a tag, a glob or 'all', with optional overrides, as in "
+              "v100-pcie:core_mhz=945,mem_mhz=877. Repeatable.",
+          .value_name = "SPEC"};
+}
+
+Option constants_option(CommonArguments& arguments) {
+  return {.name = "--constants",
+          .target = &arguments.constants,
+          .help = "The model's constants, calibrated on your own measurements, in place of the built-in ones.",
+          .value_name = "FILE"};
+}
+
+Option format_option(CommonArguments& arguments) {
+  return {.name = "--format",
+          .target = &arguments.format,
+          .help = "How to print the result; a table by default.",
+          .choices = {"table", "csv", "json"}};
+}
+
+std::string user_catalog_dir() {
+  const std::string config_home = environment_value("XDG_CONFIG_HOME");
+  const std::filesystem::path base = config_home.empty() ? std::filesystem::path(environment_value("HOME")) / ".config"
+                                                         : std::filesystem::path(config_home);
+  return (base / "portent" / "devices").string();
+}
+
+Catalog catalog_of(const CommonArguments& arguments) {
+  std::vector<std::string> paths = arguments.catalogs;
+  std::error_code unreadable;
+  if (std::filesystem::is_directory(user_catalog_dir(), unreadable)) paths.insert(paths.begin(), user_catalog_dir());
+  return load_catalog(paths);
+}
+
+Trace trace_of(const CommonArguments& arguments, const Catalog& catalog) {
+  const auto on_progress = [](const std::string& file, double share) {
+    show_progress(fmt::format("reading {}", std::filesystem::path(file).filename().string()), share);
+  };
+  Trace trace = import_trace(arguments.inputs, {arguments.reference, &catalog, on_progress});
+  show_progress("", 1);
+  for (const std::string& line : trace.notes) warn(line);
+  return trace;
+}
+
+Format format_of(const CommonArguments& arguments) {
+  if (arguments.format == "json") return Format::json;
+  return arguments.format == "csv" ? Format::csv : Format::table;
+}
+
+}  // namespace portent

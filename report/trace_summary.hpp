@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json_writer.hpp"
+#include "report/table.hpp"
+#include "traces/trace.hpp"
+
+namespace portent {
+
+/// A figure of one launch, times the kernel's launches.
+std::optional<double> total_of(const Kernel& kernel, const Quantity& per_launch);
+std::int64_t launch_count(const Trace& trace);
+/// The measured time of all kernels; nothing if none has one.
+std::optional<double> measured_kernel_time_s(const Trace& trace);
+/// Indices of the kernels by falling time, those without one last.
+std::vector<std::size_t> longest_first(const std::vector<std::optional<double>>& times_s);
+
+/// "128x64"; empty if unknown.
+std::string shape_text(const std::optional<Dim3>& shape);
+/// "3 kernels, 12 launches, 4.00 ms".
+std::string trace_headline(const Trace& trace);
+/// How much of the time is covered by counters, by operations and by duration alone; empty without durations.
+std::string coverage_sentence(const Trace& trace);
+/// The field "coverage".
+void write_coverage(JsonWriter& json, const Trace& trace);
+
+}  // namespace portent
