@@ -55,6 +55,8 @@ class CsvReader {
   const Header& header() const;
   /// Takes the current row as the header, for files that hold several tables.
   void use_row_as_header();
+  /// Whether the current row is the header over again, as in files that were joined end to end.
+  bool row_repeats_header() const;
 
   /// Moves to the next row that is not empty; false at the end of the input.
   bool next_row();
@@ -63,10 +65,14 @@ class CsvReader {
   /// Empty for an absent column and past the end of a short row.
   std::string_view text(std::optional<std::size_t> column) const;
   /// Nothing for an absent column or a missing value. Throws Error, naming the line, the column and the value, for
-  /// text that is not a finite number and for a number that is ambiguous in this file.
+  /// text that is not a finite number, for a number that is ambiguous in this file, and for a row with more cells than
+  /// the header.
   std::optional<double> number(std::optional<std::size_t> column) const;
   /// As number(), and a negative value is an error too.
   std::optional<double> amount(std::optional<std::size_t> column) const;
+
+  /// As number(), for `text` that the caller took from that column, such as "1,5" from "1,5 ms".
+  double number_in(std::size_t column, std::string_view text) const;
 
   DecimalMark decimal_mark() const;
   Location location() const;

@@ -25,10 +25,12 @@ class Source {
 
   /// As the user gave it, for messages.
   const std::string& name() const;
-  /// The path, if the content lies on disk just as it is read (not packed, piped or in memory).
+  /// The path, if the content lies on disk unpacked (not piped or in memory), for libraries that open files themselves.
   std::optional<std::string> plain_path() const;
   /// The first 256 KiB or so, not consumed, for recognising the format. Valid for the life of the source.
   std::string_view head();
+  /// Up to `size` of the next bytes, not consumed; valid, like a line, until the next read.
+  std::string_view peek(std::size_t size);
 
   /// The next line without its LF, CRLF or CR; valid until the next read. Nothing at the end.
   std::optional<std::string_view> next_line();
