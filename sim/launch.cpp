@@ -1,0 +1,20 @@
+#include "sim/launch.hpp"
+
+#include <algorithm>
+
+namespace portent {
+
+std::optional<BlockNeeds> block_needs(const LaunchShape& shape) {
+  if (!shape.block) return std::nullopt;
+  // The cap is far above any GPU's limits, and keeps an absurd figure within an int.
+  const auto whole = [](double count) { return static_cast<int>(std::clamp(count, 0.0, 1e9)); };
+  return BlockNeeds{whole(volume(*shape.block)), whole(shape.registers.value_or(0)),
+                    whole(shape.shared_bytes.value_or(0))};
+}
+
+std::string launch_failure(const Kernel& kernel, const Device& device) {
+  const auto block = block_needs(kernel.shape);
+  return block && !kernel.operation ? launch_obstacle(device.limits, *block) : "";
+}
+
+}  // namespace portent
