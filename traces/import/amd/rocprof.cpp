@@ -1,0 +1,102 @@
+#include "traces/import/amd/rocprof.hpp"
+
+#include <map>
+#include <string>
+#include <utility>
+
+#include "traces/import/amd/agents.hpp"
+#include "traces/import/amd/chip.hpp"
+#include "traces/import/amd/layouts.hpp"
+#include "traces/import/amd/parts.hpp"
+#include "traces/import/merge.hpp"
+
+namespace portent {
+namespace amd {
+namespace {
+
+struct RunFiles {
+  std::vector<Agent> agents;
+  std::vector<DispatchTable> counted;
+  std::vector<DispatchTable> traced;
+  std::map<Layout, std::vector<Source*>> others;
+};
+
+// Every pass of a counter run traces the whole program again, and only one of those traces may count.
+class FirstPass {
+ public:
+  bool holds(const Source& source, Layout layout) {
+    const std::string folder = pass_folder_of(source.name());
+    return folders_.try_emplace(layout, folder).first->second == folder;
+  }
+
+ private:
+  std::map<Layout, std::string> folders_;
+};
+
+RunFiles sort_files(std::vector<Source>& sources) {
+  RunFiles files;
+  FirstPass first_pass;
+  for (Source& source : sources) {
+    const Layout layout = layout_of(source.head());
+    if (layout == Layout::agents || layout == Layout::system || layout == Layout::rocminfo) {
+      for (Agent& agent : read_agents(source, layout)) files.agents.push_back(std::move(agent));
+    } else if (layout == Layout::dispatches) {
+      DispatchTable table(source);
+      if (table.has_counters()) {
+        files.counted.push_back(std::move(table));
+      } else if (first_pass.holds(source, layout)) {
+        files.traced.push_back(std::move(table));
+      }
+    } else if (first_pass.holds(source, layout)) {
+      files.others[layout].push_back(&source);
+    }
+  }
+  return files;
+}
+
+DeviceClues profiled_gpu(const RunFiles& files) {
+  for (const auto* tables : {&files.counted, &files.traced}) {
+    for (const DispatchTable& table : *tables) {
+      if (const Dispatch* first = table.current()) return clues_of_agent(files.agents, first->stream.gpu);
+    }
+  }
+  return clues_of_agent(files.agents, -1);
+}
+
+Trace read_launches(RunFiles& files, const DeviceClues& gpu) {
+  std::vector<Trace> parts;
+  if (!files.counted.empty()) parts.push_back(read_counter_tables(files.counted, gpu));
+  if (!files.traced.empty()) {
+    parts.push_back(read_traces(files.traced, files.others[Layout::copies], files.others[Layout::host_calls]));
+  }
+  // Statistics only sum up a timeline.
+  if (!files.others[Layout::statistics].empty() && (parts.empty() || !parts.back().timeline)) {
+    parts.push_back(read_statistics(files.others[Layout::statistics]));
+  }
+  if (parts.empty()) return {};
+  return parts.size() == 1 ? std::move(parts.front()) : merge_traces(std::move(parts));
+}
+
+}  // namespace
+}  // namespace amd
+
+bool is_rocprof_file(std::string_view head) { return amd::layout_of(head) != amd::Layout::none; }
+
+Trace read_rocprof(std::vector<Source>& sources, const Device* reference) {
+  amd::RunFiles files = amd::sort_files(sources);
+  const DeviceClues stated = amd::profiled_gpu(files);
+  DeviceClues known = stated;
+  if (reference != nullptr) amd::add_device_clues(known, *reference);
+
+  Trace trace = amd::read_launches(files, known);
+  trace.tools = {"rocprof"};
+  trace.reference = stated;
+  for (const auto* tables : {&files.counted, &files.traced}) {
+    for (const amd::DispatchTable& table : *tables) {
+      for (std::string& note : table.notes()) trace.notes.push_back(std::move(note));
+    }
+  }
+  return trace;
+}
+
+}  // namespace portent
