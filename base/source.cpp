@@ -5,20 +5,35 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/byte_stream.hpp"
 #include "base/descriptor.hpp"
+#include "base/embedded.hpp"
 #include "base/limits.hpp"
+#include "base/text.hpp"
 
 namespace portent {
 namespace {
 
 constexpr std::size_t source_head_bytes = std::size_t{256} << 10;
 constexpr std::size_t json_padding_bytes = 64;
+constexpr std::string_view example_prefix = "example:";
 
 [[noreturn]] void refuse_size(const std::string& name, std::uint64_t limit) {
   throw Error({name}, fmt::format("is larger than the limit of {} GiB", (limit + 1) >> 30),
               "profile a shorter run or fewer launches");
+}
+
+Source open_example(const std::string& path) {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : embedded_files_below("traces/examples/")) {
+    const std::filesystem::path place(file.path);
+    if (place.extension() == ".md") continue;
+    names.push_back(fmt::format("{}{}", example_prefix, place.stem().string()));
+    if (names.back() == path) return Source::from_memory(path, std::string(file.text));
+  }
+  throw Error({path}, "there is no such example", "the examples are " + join(names, ", "));
 }
 
 }  // namespace
@@ -87,6 +102,7 @@ Source& Source::operator=(Source&&) noexcept = default;
 Source::~Source() = default;
 
 Source Source::open(const std::string& path) {
+  if (path.starts_with(example_prefix)) return open_example(path);
   auto state = std::make_unique<State>();
   const bool piped = path == "-";
   state->name = piped ? "standard input" : path;
