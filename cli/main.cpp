@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "cli/common.hpp"
 #include "cli/help.hpp"
+#include "cli/invocation.hpp"
 #include "cli/options.hpp"
 #include "cli/parser.hpp"
 #include "cli/terminal.hpp"
@@ -56,6 +57,7 @@ std::string take_command_name(const std::vector<Command>& commands, Words& words
 }
 
 int run_command_line(Words words) {
+  remember_invocation(words);
   const std::vector<Command> commands = registered_commands();
   if (words.empty()) {
     print_diagnostics(group_help(commands, "", {}));

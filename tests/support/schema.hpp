@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace portent::test {
+
+/// What the `jsonschema` command finds wrong with `json` against schemas/NAME.schema.json; empty if nothing.
+std::string schema_violations(std::string_view name, std::string_view json);
+
+/// Whether a program is on PATH. Where it is not, this prints a notice of the skip.
+bool has_program(const std::string& name);
+
+}  // namespace portent::test
