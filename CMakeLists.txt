@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Portent VERSION 0.1.0 LANGUAGES CXX)
+project(Portent VERSION 0.1.0 DESCRIPTION "Predicts how a GPU program would run on other GPUs" LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -9,33 +9,48 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+option(PORTENT_PROGRAM "Build and install the portent program" ${PROJECT_IS_TOP_LEVEL})
 option(PORTENT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PORTENT_BENCH "Build the speed benchmarks" OFF)
 option(PORTENT_MICROBENCH "Build the GPU programs where a CUDA or HIP toolkit is found" ${PROJECT_IS_TOP_LEVEL})
 option(PORTENT_WERROR "Treat compiler warnings as errors" OFF)
+option(PORTENT_SANITIZE "Build with ASan and UBSan, and with the fuzzer (needs Clang)" OFF)
 
 include(cmake/dependencies.cmake)
 include(cmake/helpers.cmake)
+include(cmake/public_headers.cmake)
+
+if(PORTENT_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 portent_sources(library_sources base devices traces sim validate report)
 add_library(portent_library STATIC ${library_sources})
 add_library(Portent::portent ALIAS portent_library)
 set_target_properties(portent_library PROPERTIES OUTPUT_NAME portent EXPORT_NAME portent)
 target_compile_features(portent_library PUBLIC cxx_std_20)
-target_include_directories(portent_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(portent_library PRIVATE ${portent_dependencies})
-portent_warnings(portent_library)
+portent_compile_settings(portent_library)
+portent_public_headers(portent_library)
 portent_embed(portent_library devices/catalog devices/architectures sim/data traces/import/data traces/examples
               report/assets)
 portent_registry(portent_library traces/import/readers traces/import/reader.hpp Reader reader)
 portent_registry(portent_library sim/models sim/model.hpp Model model)
 
+if(NOT PORTENT_PROGRAM)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
 portent_sources(cli_sources cli)
 add_executable(portent ${cli_sources})
 target_link_libraries(portent PRIVATE portent_library fmt::fmt TBB::tbb CLI11::CLI11)
-portent_warnings(portent)
+portent_compile_settings(portent)
 set_source_files_properties(cli/help.cpp PROPERTIES COMPILE_DEFINITIONS PORTENT_VERSION="${PROJECT_VERSION}")
 portent_registry(portent cli/commands cli/command.hpp Command command)
+
+include(cmake/install.cmake)
 
 if(PORTENT_TESTS)
   enable_testing()

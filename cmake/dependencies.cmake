@@ -1,5 +1,4 @@
 find_package(Boost 1.74 REQUIRED)
-find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
@@ -10,6 +9,8 @@ find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
 
+# Boost and Eigen are headers only, which users of the installed library do not need.
 set(portent_dependencies
-    Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy simdjson::simdjson SQLite::SQLite3 TBB::tbb
+    $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:Eigen3::Eigen>
+    fmt::fmt hwy::hwy simdjson::simdjson SQLite::SQLite3 TBB::tbb
     tomlplusplus::tomlplusplus ZLIB::ZLIB zstd::libzstd_shared)

@@ -6,8 +6,27 @@ function(portent_sources out)
   set(${out} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Leaving a member of an aggregate to its default is how optional fields are written here.
-function(portent_warnings target)
+# A unity build compiles the sources of one folder together, so file-local names must be unique within a folder.
+function(portent_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  # g++ takes an included source for a header, in which types of an unnamed namespace would be a fault.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
+# What all of our targets are compiled with.
+function(portent_compile_settings target)
+  if(CMAKE_UNITY_BUILD)
+    portent_group_by_folder(${target})
+  endif()
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  # Leaving a member of an aggregate to its default is how optional fields are written here.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                                            -Wno-missing-field-initializers $<$<BOOL:${PORTENT_WERROR}>:-Werror>)
   # g++ 12 misjudges std::string concatenation and std::optional when it optimises (GCC bugs 105329 and 80635).

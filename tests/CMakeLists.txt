@@ -4,18 +4,24 @@ find_package(rapidcheck REQUIRED)
 portent_sources(support_sources tests/support)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC portent_library doctest::doctest rapidcheck ${portent_dependencies})
-portent_warnings(test_support)
+portent_compile_settings(test_support)
+# Tests take far longer to optimise than to run.
+target_compile_options(test_support PUBLIC -O0)
 
 # One program for each folder that holds *_test.cpp files.
 file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
 list(TRANSFORM test_files REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
+if(PORTENT_SANITIZE)
+  # A project outside this build cannot link the instrumented library.
+  list(REMOVE_ITEM folders install)
+endif()
 foreach(folder IN LISTS folders)
   string(REPLACE "/" "_" name ${folder})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE test_support)
-  portent_warnings(test_${name})
+  portent_compile_settings(test_${name})
   add_dependencies(test_${name} portent)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT

@@ -1,0 +1,13 @@
+#pragma once
+
+/// Portent as a library: import a profile, choose GPUs, predict. docs/library.md says what is stable.
+///
+///     const portent::Catalog& catalog = portent::builtin_catalog();
+///     const portent::Trace trace = portent::import_trace({"profile.ncu-rep"});
+///     const portent::Prediction result = portent::predict(trace, catalog, portent::select_devices(catalog, {"mi3*"}));
+
+#include "base/error.hpp"
+#include "devices/catalog.hpp"
+#include "sim/predict.hpp"
+#include "traces/import/import.hpp"
+#include "traces/trace_file.hpp"

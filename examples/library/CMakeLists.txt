@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(PredictExample LANGUAGES CXX)
+
+set(PORTENT_GIT_URL "" CACHE STRING "Fetch Portent from here, instead of finding an installed one")
+set(PORTENT_GIT_TAG main CACHE STRING "The branch, tag or commit to fetch")
+if(PORTENT_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(Portent GIT_REPOSITORY ${PORTENT_GIT_URL} GIT_TAG ${PORTENT_GIT_TAG})
+  FetchContent_MakeAvailable(Portent)
+else()
+  find_package(Portent 0.1 REQUIRED)
+endif()
+
+add_executable(predict_example main.cpp)
+target_link_libraries(predict_example PRIVATE Portent::portent)
