@@ -6,6 +6,9 @@
 #include <array>
 #include <cctype>
 
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "traces/import/kernel_list.hpp"
 #include "traces/import/timeline_records.hpp"
 
@@ -63,10 +66,20 @@ std::optional<EventKind> transfer_kind(std::string_view name) {
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::string mixed_gpus_note(std::string_view first, std::string_view other) {
+  return fmt::format("kernels ran on {} and on {}; all are taken as measured on the first", quote(first), quote(other));
+}
+
 struct TimelineBuilder::State {
   KernelList kernels;
   TimelineRecords records;
   std::size_t unsound = 0;
+
+  void check_room() const {
+    if (records.gpu.size() + records.calls.size() < limits::timeline_events) return;
+    throw Error(fmt::format("the timeline has more than {} events", limits::timeline_events),
+                "profile a shorter part of the run");
+  }
 };
 
 TimelineBuilder::TimelineBuilder() : state_(std::make_unique<State>()) {}
@@ -79,11 +92,13 @@ void TimelineBuilder::add_launch(Kernel& kernel, const GpuActivity& activity) {
   }
   kernel.observed.duration_s =
       Quantity::measured(static_cast<double>(activity.span.end_ns - activity.span.start_ns) / 1e9);
+  state_->check_room();
   state_->records.gpu.push_back({activity, state_->kernels.add(kernel)});
 }
 
 void TimelineBuilder::add_transfer(const GpuActivity& activity) {
   if (is_sound_span(activity.span)) {
+    state_->check_room();
     state_->records.gpu.push_back({activity});
   } else {
     ++state_->unsound;
@@ -92,6 +107,7 @@ void TimelineBuilder::add_transfer(const GpuActivity& activity) {
 
 void TimelineBuilder::add_host_call(const HostCall& call) {
   if (!is_sound_span(call.span)) return;
+  state_->check_room();
   state_->records.calls.push_back({call.span, call.process, call.thread, call.correlation, role_of_call(call.name)});
 }
 

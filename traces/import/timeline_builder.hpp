@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "traces/trace.hpp"
@@ -56,6 +57,9 @@ struct Synchronisation {
 /// The kind of a copy or fill that profilers call "[CUDA memcpy HtoD]", "Memcpy DtoH (Device -> Pageable)",
 /// "[CUDA memcpy Host-to-Device]", "MEMORY_COPY_HOST_TO_DEVICE", "[CUDA memset]" and so on. Nothing for other names.
 std::optional<EventKind> transfer_kind(std::string_view name);
+
+/// The note for a run whose kernels ran on GPUs of two kinds, of which the first becomes the reference.
+std::string mixed_gpus_note(std::string_view first, std::string_view other);
 
 /// Turns a profiler's records, added in any order, into a trace's kernels and timeline. Host calls and
 /// synchronisations are optional: dependences that the profiler did not record are inferred from the times.

@@ -1,0 +1,129 @@
+#include "traces/import/pytorch/event_batches.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+
+namespace portent {
+namespace {
+
+constexpr std::size_t batch_bytes = std::size_t{256} << 10;
+constexpr std::size_t parser_padding = 64;
+
+/// Follows strings and brackets only; whether the rest is valid JSON is the parser's business.
+class EventCutter {
+ public:
+  EventCutter(Source& source, const std::function<void(const std::string&)>& take) : source_(source), take_(take) {}
+
+  TraceEnvelope run() {
+    while (read_more()) {
+      scan();
+      if (in_events_) deliver();
+    }
+    if (in_events_) return {envelope_ + (envelope_ == "[" ? "]" : "]}"), true};
+    if (depth_ > 0 && !envelope_.empty()) return {envelope_ + "]}", true};
+    return {envelope_ + text_, false};
+  }
+
+ private:
+  bool read_more() {
+    const std::size_t held = text_.size();
+    if (held > limits::line_bytes) {
+      throw Error({source_.name()}, "one event, or the text around the events, is longer than 16 MiB",
+                  "check that this is a trace from export_chrome_trace()");
+    }
+    text_.resize(held + batch_bytes);
+    text_.resize(held + source_.read(text_.data() + held, batch_bytes));
+    return text_.size() > held;
+  }
+
+  /// The place of the quote that closes the string opened at `open`, or the end of the text.
+  std::size_t closing_quote(std::size_t open) const {
+    for (std::size_t at = text_.find('"', open + 1); at != std::string::npos; at = text_.find('"', at + 1)) {
+      if ((at - text_.find_last_not_of('\\', at - 1)) % 2 == 1) return at;
+    }
+    return text_.size();
+  }
+
+  void scan() {
+    for (;; ++scanned_) {
+      scanned_ += std::strcspn(text_.c_str() + scanned_, "\"{}[]");
+      if (scanned_ == text_.size()) return;
+      const char c = text_[scanned_];
+      if (c == '"') {
+        const std::size_t close = closing_quote(scanned_);
+        if (close == text_.size()) return;
+        scanned_ = close;
+      } else if (c == '{' || c == '[') {
+        open(c);
+      } else if (c != '\0') {
+        close();
+      }
+    }
+  }
+
+  bool follows_events_key() const {
+    std::string_view before = trim(std::string_view(text_).substr(0, scanned_));
+    if (!before.ends_with(':')) return false;
+    before.remove_suffix(1);
+    return trim(before).ends_with("\"traceEvents\"");
+  }
+
+  void open(char bracket) {
+    ++depth_;
+    if (bracket != '[' || !envelope_.empty() || depth_ > 2 || (depth_ == 2 && !follows_events_key())) return;
+    envelope_ = trim(std::string_view(text_).substr(0, scanned_ + 1));
+    drop_front(scanned_);
+    events_depth_ = depth_;
+    in_events_ = true;
+  }
+
+  void close() {
+    --depth_;
+    if (!in_events_) return;
+    if (depth_ == events_depth_) whole_events_ = scanned_ + 1;
+    if (depth_ >= events_depth_) return;
+    deliver();
+    drop_front(scanned_);
+    in_events_ = false;
+  }
+
+  void deliver() {
+    if (whole_events_ == 0) return;
+    // What comes first is the array's opening bracket or the comma after the last batch, maybe behind white space.
+    const std::size_t first = text_.find_first_of("[,") + 1;
+    batch_.reserve(whole_events_ + 2 + parser_padding);
+    batch_.assign("[")
+        .append(text_, std::min(first, whole_events_), whole_events_ - std::min(first, whole_events_))
+        .append("]");
+    take_(batch_);
+    drop_front(whole_events_);
+    whole_events_ = 0;
+  }
+
+  void drop_front(std::size_t bytes) {
+    text_.erase(0, bytes);
+    scanned_ -= bytes;
+  }
+
+  Source& source_;
+  const std::function<void(const std::string&)>& take_;
+  std::string text_;
+  std::string batch_;
+  std::string envelope_;
+  std::size_t scanned_ = 0;
+  std::size_t whole_events_ = 0;  ///< One past the last whole event in text_.
+  std::int64_t depth_ = 0;
+  std::int64_t events_depth_ = 0;
+  bool in_events_ = false;
+};
+
+}  // namespace
+
+TraceEnvelope read_event_batches(Source& source, const std::function<void(const std::string& batch)>& take) {
+  return EventCutter(source, take).run();
+}
+
+}  // namespace portent

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "base/source.hpp"
+
+namespace portent {
+
+/// A Chrome trace without its events.
+struct TraceEnvelope {
+  std::string json;     ///< The rest of the document, with an empty array in the events' place.
+  bool is_cut = false;  ///< The input ended early; the whole events before that point were delivered.
+};
+
+/// Streams the events of a Chrome trace, `{"traceEvents": [...]}` or a bare array, as JSON arrays of a few hundred
+/// kilobytes, so that a parser never holds more. Each batch has the spare capacity that simdjson needs.
+TraceEnvelope read_event_batches(Source& source, const std::function<void(const std::string& batch)>& take);
+
+}  // namespace portent
