@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "base/csv.hpp"
 #include "base/source.hpp"
 #include "traces/trace.hpp"
 
@@ -18,6 +20,10 @@ struct TableRow {
   std::size_t line = 0;
 };
 
+bool is_metric_table_header(const Header& header);
+
+/// Both throw Error.
+void for_each_table_row(Source& source, const std::function<void(TableRow&)>& visit);
 std::vector<TableRow> read_table_rows(Source& source);
 
 }  // namespace portent

@@ -1,0 +1,139 @@
+#include "traces/import/import.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/text.hpp"
+#include "traces/complete.hpp"
+#include "traces/import/amd/rocprof.hpp"
+#include "traces/import/library_calls.hpp"
+#include "traces/import/merge.hpp"
+#include "traces/import/reader.hpp"
+#include "traces/import/rocprof_files.hpp"
+
+namespace portent {
+namespace {
+
+struct InputFile {
+  std::string path;
+  bool was_named = true;  ///< By the user, rather than found in a folder.
+};
+
+std::optional<Reader> surest_reader(std::string_view head) {
+  std::optional<Reader> surest;
+  int best = 0;
+  for (const Reader& reader : registered_readers()) {
+    const int sureness = reader.recognise(head);
+    if (sureness > best) surest = reader;
+    best = std::max(best, sureness);
+  }
+  return surest;
+}
+
+[[noreturn]] void refuse_unknown_format(Source& source) {
+  const std::string_view head = trim(source.head());
+  if (head.empty())
+    throw Error({source.name()}, "the file is empty", "check that the profiler ran to its end, and export it again");
+  std::vector<std::string_view> formats;
+  for (const Reader& reader : registered_readers()) formats.push_back(reader.name);
+  const std::string remedy = fmt::format("give one of: {}", fmt::join(formats, "; "));
+  if (head.find('\0') != std::string_view::npos)
+    throw Error({source.name()}, "this binary file is in no known format", remedy);
+  throw Error({source.name(), 1},
+              "the file is in no known format: it starts with " + quote(head.substr(0, head.find_first_of("\r\n"))),
+              remedy);
+}
+
+std::vector<std::string> files_of_folder(const std::string& folder) {
+  std::vector<std::string> files = rocprof_folder_files(folder);
+  if (!files.empty()) return files;
+  std::error_code failure;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, failure)) {
+    std::error_code ignored;
+    const bool is_hidden = entry.path().filename().string().starts_with('.');
+    if (entry.is_regular_file(ignored) && !is_hidden) files.push_back(entry.path().string());
+  }
+  if (failure) throw Error({folder}, "the folder cannot be read: " + failure.message(), "check its permissions");
+  std::ranges::sort(files);
+  return files;
+}
+
+/// Each file once, however often and by whatever path it is reached.
+std::vector<InputFile> files_to_import(const std::vector<std::string>& paths) {
+  std::vector<InputFile> files;
+  std::set<std::filesystem::path> seen;
+  const auto add = [&](const std::string& path, bool was_named) {
+    std::error_code failure;
+    const std::filesystem::path canonical = std::filesystem::canonical(path, failure);
+    if (seen.insert(failure ? std::filesystem::path(path) : canonical).second) files.push_back({path, was_named});
+  };
+  for (const std::string& path : paths) {
+    std::error_code failure;
+    const bool is_folder = path != "-" && std::filesystem::is_directory(path, failure);
+    if (!is_folder) add(path, true);
+    for (const std::string& found : is_folder ? files_of_folder(path) : rocprof_side_files(path)) add(found, false);
+  }
+  return files;
+}
+
+/// AMD's files make one part, since each needs the others to be understood.
+std::vector<Trace> read_parts(const std::vector<InputFile>& files, const ImportOptions& options, const Device* named) {
+  std::vector<Trace> parts;
+  std::vector<Source> of_rocprof;
+  for (const InputFile& file : files) {
+    Source source = Source::open(file.path);
+    if (options.on_progress) source.on_progress([&](double share) { options.on_progress(file.path, share); });
+    if (is_rocprof_file(source.head())) {
+      of_rocprof.push_back(std::move(source));
+    } else if (file.was_named || surest_reader(source.head())) {
+      parts.push_back(read_input(source));
+    }
+  }
+  if (!of_rocprof.empty()) parts.push_back(read_rocprof(of_rocprof, named));
+  return parts;
+}
+
+std::optional<Device> reference_if_known(const Catalog& catalog, const DeviceClues& clues) {
+  try {
+    return identify_device(catalog, clues).device;
+  } catch (const Error&) {
+    return std::nullopt;  // A trace is of use without it; a prediction reports the error.
+  }
+}
+
+}  // namespace
+
+Trace read_input(Source& source) {
+  const std::optional<Reader> reader = surest_reader(source.head());
+  if (!reader) refuse_unknown_format(source);
+  return reader->read(source);
+}
+
+Trace import_trace(const std::vector<std::string>& paths, const ImportOptions& options) {
+  const Catalog& catalog = options.catalog != nullptr ? *options.catalog : builtin_catalog();
+  std::optional<Device> named;
+  if (!options.reference.empty()) named = find_device(catalog, options.reference);
+
+  std::vector<Trace> parts = read_parts(files_to_import(paths), options, named ? &*named : nullptr);
+  const Location where{join(paths, ", ")};
+  if (parts.empty())
+    throw Error(where, "no file there is in a known format", "name the folder that the profiler wrote, or its export");
+  if (named) parts.front().reference.spec = options.reference;
+  Trace trace = parts.size() == 1 ? std::move(parts.front()) : merge_traces(std::move(parts), &catalog);
+  if (trace.kernels.empty() && !trace.timeline) {
+    throw Error(where, "there is no kernel launch in it",
+                "give the export that lists the kernels, and check that the program launched any");
+  }
+
+  recognise_library_calls(trace);
+  if (const std::optional<Device> reference = reference_if_known(catalog, trace.reference)) {
+    for (Kernel& kernel : trace.kernels) complete_kernel(kernel, *reference);
+  }
+  return trace;
+}
+
+}  // namespace portent

@@ -1,0 +1,153 @@
+#include "traces/import/metric_table.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "traces/import/architecture.hpp"
+#include "traces/import/cells.hpp"
+#include "traces/import/vocabulary.hpp"
+#include "traces/operation_names.hpp"
+#include "traces/quantity_math.hpp"
+
+namespace portent {
+namespace {
+
+using TableColumn = std::optional<std::size_t>;
+
+struct CounterColumn {
+  std::size_t column;
+  CounterId id;
+};
+
+struct TableLayout {
+  TableColumn name, device, case_id, group, launches, grid, block, operation, precision, m, n, k, batch;
+  std::vector<CounterColumn> counters;
+  bool is_from_ncu = false;
+};
+
+/// Brackets can be part of a name, as in "Memory [%]".
+std::optional<CounterId> counter_of_column(const Header& header, std::size_t column) {
+  const std::optional<CounterId> id = find_counter(header.cell(column));
+  return id ? id : find_counter(header.name(column));
+}
+
+TableLayout layout_of_table(const CsvReader& csv) {
+  const Header& header = csv.header();
+  TableLayout layout{header.find("Kernel Name"), header.find("Device"),    header.find("Case"),
+                     header.find("Group"),       header.find("Launches"),  header.find("Grid Size"),
+                     header.find("Block Size"),  header.find("Operation"), header.find("Precision"),
+                     header.find("M"),           header.find("N"),         header.find("K"),
+                     header.find("Batch")};
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    const std::optional<CounterId> id = counter_of_column(header, column);
+    if (!id || column == layout.grid || column == layout.block) continue;
+    if (*id < counter::first_nvidia && header.find(header.name(column)) != column) {
+      throw Error(csv.location(), fmt::format("the header has {} twice", quote(header.name(column))),
+                  "remove one column");
+    }
+    layout.counters.push_back({column, *id});
+    const std::string name = to_lower(header.name(column));
+    layout.is_from_ncu = layout.is_from_ncu || (name.find("__") != std::string::npos && !name.starts_with("launch__"));
+  }
+  return layout;
+}
+
+Quantity whole_number_in(const CsvReader& csv, TableColumn column) {
+  const std::optional<double> value = csv.amount(column);
+  if (!value) return {};
+  if (*value >= 1 && *value == std::floor(*value) && *value <= limits::launches) return Quantity::measured(*value);
+  throw Error(
+      csv.location(),
+      fmt::format("{} in column {} is out of range", quote(csv.text(column)), quote(csv.header().cell(*column))),
+      fmt::format("write a whole number from 1 to {}", limits::launches));
+}
+
+std::optional<Operation> operation_of_row(const CsvReader& csv, const TableLayout& layout) {
+  const std::string_view word = csv.text(layout.operation);
+  if (is_missing(word)) return std::nullopt;
+  const std::optional<OperationKind> kind = parse_operation_kind(word);
+  if (!kind) {
+    throw Error(csv.location(), quote(word) + " is not an operation",
+                fmt::format("write one of {}, or leave the cell empty", fmt::join(operation_kind_names, ", ")));
+  }
+  const std::string_view type = csv.text(layout.precision);
+  const std::optional<Precision> precision = parse_precision(type);
+  if (!precision && !is_missing(type)) {
+    throw Error(csv.location(), quote(type) + " is not a precision",
+                "write fp64, fp32, tf32, fp16, bf16, fp8, int8 or fp4");
+  }
+  return Operation{.kind = *kind,
+                   .precision = precision,
+                   .m = whole_number_in(csv, layout.m),
+                   .n = whole_number_in(csv, layout.n),
+                   .k = whole_number_in(csv, layout.k),
+                   .batch = whole_number_in(csv, layout.batch)};
+}
+
+void read_row_counters(const CsvReader& csv, const TableLayout& layout, Counters& counters) {
+  counters.clear();
+  for (const auto& [column, id] : layout.counters) {
+    const std::optional<double> value = counter_in_cell(csv, column, id, csv.header().unit(column));
+    if (value == 0 && id == counter::duration) {
+      throw Error(csv.location(), "the duration is " + quote(csv.text(column)),
+                  "correct it, or leave the cell empty if it is unknown");
+    }
+    if (value) counters.set(id, *value);
+  }
+}
+
+TableRow row_without_counters(const CsvReader& csv, const TableLayout& layout) {
+  TableRow row{std::string(csv.text(layout.case_id)), std::string(csv.text(layout.group))};
+  row.line = csv.location().line;
+  if (!is_missing(csv.text(layout.device))) row.gpu.name = csv.text(layout.device);
+  Kernel& kernel = row.kernel;
+  kernel.name = csv.text(layout.name);
+  if (kernel.name.empty())
+    throw Error(csv.location(), "the row has no kernel name", "fill in 'Kernel Name', or remove the row");
+  kernel.launches = std::llround(whole_number_in(csv, layout.launches).value_or(1));
+  kernel.shape = {shape_in_cell(csv, layout.grid), shape_in_cell(csv, layout.block)};
+  kernel.operation = operation_of_row(csv, layout);
+  kernel.observed.cold_caches = layout.is_from_ncu;
+  return row;
+}
+
+}  // namespace
+
+bool is_metric_table_header(const Header& header) { return header.size() > 1 && header.find("Kernel Name"); }
+
+void for_each_table_row(Source& source, const std::function<void(TableRow&)>& visit) {
+  CsvReader csv(source);
+  if (!csv.find_header(is_metric_table_header)) {
+    throw Error({source.name()}, "no row has the column 'Kernel Name'",
+                "give the table a header, as docs/formats.md describes");
+  }
+  const TableLayout layout = layout_of_table(csv);
+  Counters counters;
+  DeviceClues last_gpu;
+  while (csv.next_row()) {
+    if (csv.row_repeats_header()) continue;
+    refuse_cut_row(csv, source, csv.header().size());
+    TableRow row = row_without_counters(csv, layout);
+    read_row_counters(csv, layout, counters);
+    if (row.gpu.name != last_gpu.name)
+      last_gpu = {.name = row.gpu.name, .architecture = architecture_of_gpu(row.gpu.name)};
+    // The name alone identifies the GPU, also in a user's catalog, so the clues from the counters stay out of the row.
+    DeviceClues clues = last_gpu;
+    apply_counters(counters, row.kernel, row.gpu.name.empty() ? row.gpu : clues);
+    visit(row);
+  }
+}
+
+std::vector<TableRow> read_table_rows(Source& source) {
+  std::vector<TableRow> rows;
+  for_each_table_row(source, [&](TableRow& row) { rows.push_back(std::move(row)); });
+  return rows;
+}
+
+}  // namespace portent
