@@ -64,6 +64,8 @@ std::vector<Device> devices_of(const Catalog& catalog, std::string_view word) {
   if (looks_like_path(word)) return devices_at(catalog, std::string(word));
   if (auto group = group_named(catalog, word); !group.empty()) return group;
   const std::vector<KnownGpu> named = gpus_named(catalog, word);
+  if (std::error_code error; named.empty() && std::filesystem::exists(word, error))
+    return devices_at(catalog, std::string(word));
   if (named.empty()) reject_device(catalog, word);
   if (named.size() > 1) throw Error(quote(word) + " fits several GPUs: " + ids_of(named), "name one of them");
   if (parse_gpu_name(word).mig_slices) return {identify_device(catalog, {.name = std::string(word)}).device};
