@@ -240,6 +240,8 @@ std::optional<double> CsvReader::amount(std::optional<std::size_t> column) const
   return value;
 }
 
+void CsvReader::check_width() const { state_->check_width(); }
+char CsvReader::separator() const { return state_->separator.value_or(','); }
 DecimalMark CsvReader::decimal_mark() const { return state_->votes().of_table().value_or(DecimalMark::point); }
 Location CsvReader::location() const { return state_->location(); }
 

@@ -73,7 +73,10 @@ class CsvReader {
 
   /// As number(), for `text` that the caller took from that column, such as "1,5" from "1,5 ms".
   double number_in(std::size_t column, std::string_view text) const;
+  /// Throws Error if the row has more cells than the header, as when a separator in a cell was not quoted.
+  void check_width() const;
 
+  char separator() const;
   DecimalMark decimal_mark() const;
   Location location() const;
 

@@ -1,0 +1,187 @@
+#include "sim/compare/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <set>
+
+#include "base/number.hpp"
+#include "base/text.hpp"
+#include "cli/buying.hpp"
+#include "cli/common.hpp"
+#include "cli/predicting.hpp"
+#include "report/comparison_view.hpp"
+#include "sim/compare/study.hpp"
+
+namespace portent {
+namespace {
+
+struct CompareArguments : CommonArguments {
+  BuyingArguments buying;
+  std::vector<std::string> weights;
+  std::vector<std::string> runs_per_day;
+  std::vector<std::string> references;
+  std::string rank_by;
+  std::string model = PredictOptions{}.model;
+};
+
+bool names_study(const std::string& path) { return to_lower(path).ends_with(".toml"); }
+
+/// A study's paths start from its own folder, so that it runs from anywhere.
+Study study_at(const std::string& path) {
+  Study study = read_study(TomlTable::parse(Source::open(path)));
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  const auto place = [&](std::string& file) {
+    if (!file.empty() && !file.starts_with("example:")) file = (folder / file).string();
+  };
+  const auto place_if_file = [&](std::string& spec) {
+    if (contains_ignoring_case(spec, ".toml")) place(spec);
+  };
+  place(study.prices);
+  std::ranges::for_each(study.catalogs, place);
+  std::ranges::for_each(study.devices, place_if_file);
+  for (StudyApplication& application : study.applications) {
+    std::ranges::for_each(application.inputs, place);
+    place_if_file(application.reference);
+  }
+  return study;
+}
+
+/// The value of a flag that is given once for all applications or once for each; null if it is not given.
+const std::string* value_for(std::size_t index, const Study& study, const std::vector<std::string>& values,
+                             std::string_view flag) {
+  if (values.size() > 1 && values.size() != study.applications.size()) {
+    throw UsageError(fmt::format("{} is given {} times for {}", flag, values.size(),
+                                 counted(std::ssize(study.applications), "application", "applications")),
+                     "give it once for each, in their order");
+  }
+  return values.empty() ? nullptr : &values[std::min(index, values.size() - 1)];
+}
+
+std::optional<double> share_for(std::size_t index, const Study& study, const std::vector<std::string>& values,
+                                std::string_view flag) {
+  const std::string* text = value_for(index, study, values, flag);
+  if (text == nullptr) return std::nullopt;
+  const std::optional<double> share = parse_number(*text);
+  if (share && is_valid_share(*share)) return share;
+  throw UsageError(fmt::format("{} cannot be {}", flag, quote(*text)), "give one number above 0");
+}
+
+Study study_in_inputs(const std::vector<std::string>& inputs) {
+  if (inputs.size() == 1 && names_study(inputs[0])) return study_at(inputs[0]);
+  Study study;
+  for (const std::string& input : inputs) {
+    if (names_study(input)) {
+      throw UsageError(fmt::format("the study {} stands among other inputs", quote(input)), "list them in the study");
+    }
+    study.applications.push_back({.name = input, .inputs = {input}});
+  }
+  return study;
+}
+
+/// Flags outrank the study file.
+Study study_asked(const CompareArguments& arguments) {
+  const Assumptions stated = assumptions_of(arguments.buying);
+  Study study = study_in_inputs(arguments.inputs);
+  for (std::size_t i = 0; i < study.applications.size(); ++i) {
+    StudyApplication& application = study.applications[i];
+    if (const auto* reference = value_for(i, study, arguments.references, "--reference")) {
+      application.reference = *reference;
+    }
+    if (arguments.weights.empty() && arguments.runs_per_day.empty()) continue;
+    application.weight = share_for(i, study, arguments.weights, "--weight");
+    application.runs_per_day = share_for(i, study, arguments.runs_per_day, "--runs-per-day");
+  }
+  if (!arguments.devices.empty()) study.devices = arguments.devices;
+  if (!arguments.buying.prices.empty()) study.prices = arguments.buying.prices;
+  if (!arguments.rank_by.empty()) study.rank_by = parse_objective(arguments.rank_by);
+  study.catalogs.insert(study.catalogs.end(), arguments.catalogs.begin(), arguments.catalogs.end());
+  study.assumptions = overridden(study.assumptions, stated);
+  return study;
+}
+
+/// A GPU that two specs select must not be its own runner-up.
+std::vector<Device> without_repeats(std::vector<Device> devices) {
+  std::set<std::string> seen;
+  std::erase_if(devices, [&](const Device& device) { return !seen.insert(device.spec).second; });
+  return devices;
+}
+
+std::vector<Workload> predicted_mix(const Study& study, const Catalog& catalog, const std::vector<Device>& devices,
+                                    const PredictOptions& options) {
+  const std::vector<double> weights = weights_of(study);
+  std::vector<Workload> mix;
+  mix.reserve(weights.size());
+  for (const StudyApplication& application : study.applications) {
+    const Trace trace = trace_of({.inputs = application.inputs, .reference = application.reference}, catalog);
+    try {
+      const Prediction prediction = predict(trace, catalog, devices, options);
+      print_caveats(prediction);
+      mix.push_back(workload_of(application.name, weights[mix.size()], trace, prediction));
+    } catch (const Error& error) {
+      throw Error({application.name}, error.what(), "");
+    }
+  }
+  return mix;
+}
+
+int run_compare(const CompareArguments& arguments) {
+  const Study study = study_asked(arguments);
+  const Assumptions assumptions = assumptions_of(study);
+  const Catalog catalog = catalog_of({.catalogs = study.catalogs});
+  const PriceList prices = prices_at(study.prices, catalog);
+  const std::vector<Device> devices =
+      without_repeats(select_devices(catalog, study.devices.empty() ? priced_specs(prices) : study.devices));
+  const Comparison comparison = compare(predicted_mix(study, catalog, devices, {.model = arguments.model}), devices,
+                                        prices, assumptions, study.rank_by);
+  if (format_of(arguments) == Format::csv) std::ranges::for_each(comparison.notes, note);
+  print(render_comparison(comparison, format_of(arguments), output_style()));
+  return 0;
+}
+
+std::vector<Option> compare_options(CompareArguments& arguments) {
+  Option inputs = inputs_option(arguments);
+  inputs.help = "A trace or a profiler's export for each application of the mix, or one study file (NAME.toml).";
+  Option references = reference_option(arguments);
+  references.target = &arguments.references;
+  references.help += " Once for all, or once for each.";
+  std::vector<Option> options{
+      inputs,
+      {"--weight", &arguments.weights, "How often an application runs beside the others; once for each.", "N"},
+      {"--runs-per-day", &arguments.runs_per_day, "In place of weights; their sum is the throughput needed.", "N"},
+      device_option(arguments),
+      {"--rank-by",
+       &arguments.rank_by,
+       "By default cost if there are prices, else time.",
+       "",
+       {"time", "energy", "cost"}},
+  };
+  std::ranges::move(buying_options(arguments.buying), std::back_inserter(options));
+  options.insert(options.end(),
+                 {model_option(arguments.model), format_option(arguments), references, catalog_option(arguments)});
+  return options;
+}
+
+}  // namespace
+
+Command compare_command() {
+  const auto arguments = std::make_shared<CompareArguments>();
+  return {
+      .name = "compare",
+      .summary = "Recommend the GPU to buy or rent for a mix of applications",
+      .description =
+          "Gives each GPU's throughput, energy, cost per run and total cost on the mix, the Pareto front, and one "
+          "recommendation with the chance that it is right. Without --device it compares the GPUs of the price list, "
+          "or the whole catalog. No price is ever assumed. Flags outrank a study file.",
+      .examples =
+          {"portent compare example:demo --device h100-sxm --device mi300x --device l40s",
+           "portent compare solver.json render.json --weight 3 --weight 1 --prices quotes.csv --electricity 0.2",
+           "portent compare study.toml --budget 200000 --format json"},
+      .options = compare_options(*arguments),
+      .run = [arguments] { return run_compare(*arguments); },
+  };
+}
+
+}  // namespace portent

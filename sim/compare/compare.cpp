@@ -1,0 +1,181 @@
+#include "sim/compare/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <tuple>
+
+namespace portent {
+namespace {
+
+/// Bounds add up as they are, as if the applications' errors on one GPU were all alike: the cautious case.
+void add_weighted(std::optional<Range>& sum, const std::optional<Range>& part, double weight) {
+  if (!sum || !part) return sum.reset();
+  sum->value += weight * part->value;
+  sum->low = sum->low && part->low ? std::optional(*sum->low + weight * *part->low) : std::nullopt;
+  sum->high = sum->high && part->high ? std::optional(*sum->high + weight * *part->high) : std::nullopt;
+}
+
+void add_mean_run(Candidate& candidate, const std::vector<Workload>& mix, std::size_t device) {
+  candidate.time_s = candidate.energy_j = Range{0, 0, 0};
+  RunLoad load;
+  for (const Workload& workload : mix) {
+    const Run& run = workload.runs.at(device);
+    add_weighted(candidate.time_s, run.time_s, workload.weight);
+    add_weighted(candidate.energy_j, run.energy_j, workload.weight);
+    if (!run.time_s) {
+      candidate.excluded = fmt::format("{}: {}", workload.name, run.failure);
+      return candidate.energy_j.reset();
+    }
+    load.gpu_s += workload.weight * workload.gpus * run.time_s->value;
+    load.longest_s = std::max(load.longest_s, run.time_s->value);
+    load.gpus = std::max(load.gpus, workload.gpus);
+  }
+  // A model without energy is costed at the power limit, which the board cannot exceed for long.
+  load.energy_j = candidate.energy_j ? candidate.energy_j->value : load.gpu_s * candidate.device.settings.power_limit_w;
+  candidate.load = load;
+}
+
+void add_cost(Candidate& candidate, const PriceList& prices, const Assumptions& assumptions) {
+  const double idle_power_w = candidate.device.ceilings.idle_power_w;
+  candidate.offer = best_offer(*candidate.load, idle_power_w, offers_for(prices, candidate.device), assumptions);
+  if (!candidate.offer) return;
+  candidate.cost = cost_of(*candidate.load, idle_power_w, *candidate.offer, assumptions);
+
+  // A run that takes longer than predicted draws its power for longer too.
+  const auto cost_at = [&](std::optional<double> time_s) -> std::optional<double> {
+    if (!time_s) return std::nullopt;
+    RunLoad load = *candidate.load;
+    load.gpu_s *= *time_s / candidate.time_s->value;
+    load.energy_j *= *time_s / candidate.time_s->value;
+    return cost_of(load, idle_power_w, *candidate.offer, assumptions).per_run;
+  };
+  candidate.cost_per_run = {candidate.cost->per_run, cost_at(candidate.time_s->low), cost_at(candidate.time_s->high)};
+}
+
+Candidate assess_candidate(const Comparison& comparison, const Device& device, std::size_t index,
+                           const PriceList& prices) {
+  const Assumptions& assumptions = comparison.assumptions;
+  Candidate candidate{device};
+  add_mean_run(candidate, comparison.mix, index);
+  if (!candidate.load) return candidate;
+  candidate.runs_per_gpu_day = runs_per_gpu_day(*candidate.load, assumptions);
+  candidate.fleet = fleet_for(*candidate.load, assumptions);
+  add_cost(candidate, prices, assumptions);
+  candidate.excluded = broken_constraint(device.vendor, device.settings, *candidate.load, candidate.cost, assumptions);
+  return candidate;
+}
+
+double figure_or_infinity(const Candidate& candidate, Objective objective) {
+  const std::optional<Range>& figure = figure_of(candidate, objective);
+  return figure ? figure->value : std::numeric_limits<double>::infinity();
+}
+
+void rank_candidates(Comparison& comparison) {
+  const auto standing = [&](std::size_t index) {
+    const Candidate& candidate = comparison.candidates[index];
+    return std::tuple(!candidate.excluded.empty(), figure_or_infinity(candidate, comparison.objective),
+                      figure_or_infinity(candidate, Objective::time), index);
+  };
+  comparison.ranking.resize(comparison.candidates.size());
+  std::iota(comparison.ranking.begin(), comparison.ranking.end(), std::size_t{0});
+  std::ranges::sort(comparison.ranking, {}, standing);
+}
+
+void mark_pareto_front(Comparison& comparison) {
+  std::vector<ParetoPoint> points;
+  for (const std::size_t index : comparison.ranking) {
+    const Candidate& candidate = comparison.candidates[index];
+    if (!candidate.excluded.empty()) break;
+    points.push_back({figure_or_infinity(candidate, Objective::time), figure_or_infinity(candidate, Objective::energy),
+                      figure_or_infinity(candidate, Objective::cost)});
+  }
+  for (const std::size_t rank : pareto_front(points)) {
+    comparison.candidates[comparison.ranking[rank]].on_pareto_front = true;
+  }
+}
+
+std::optional<Recommendation> recommend(const Comparison& comparison) {
+  const auto eligible = [&](std::size_t rank) {
+    if (rank >= comparison.ranking.size()) return false;
+    const Candidate& candidate = comparison.candidates[comparison.ranking[rank]];
+    return candidate.excluded.empty() && figure_of(candidate, comparison.objective);
+  };
+  if (!eligible(0)) return std::nullopt;
+  Recommendation choice{comparison.ranking[0]};
+  if (!eligible(1)) return choice;
+
+  choice.runner_up = comparison.ranking[1];
+  const Candidate& second = comparison.candidates[*choice.runner_up];
+  const Range& lead = *figure_of(comparison.candidates[choice.best], comparison.objective);
+  choice.chance = win_chance(lead, *figure_of(second, comparison.objective));
+  choice.too_close_to_call = choice.chance && *choice.chance < decisive_chance;
+  if (comparison.objective == Objective::cost) {
+    choice.break_even_price = break_even_price(*second.load, second.device.ceilings.idle_power_w, *second.offer,
+                                               comparison.assumptions, lead.value);
+  }
+  return choice;
+}
+
+std::optional<double> portability_of(const Workload& workload) {
+  std::vector<double> efficiencies;
+  for (const Run& run : workload.runs) {
+    if (run.efficiency == 0.0) return 0;
+    if (run.efficiency) efficiencies.push_back(*run.efficiency);
+  }
+  if (efficiencies.size() < workload.runs.size()) return std::nullopt;
+  return performance_portability(efficiencies);
+}
+
+std::vector<std::string> comparison_notes(const Comparison& comparison, bool priced) {
+  if (!priced) return {"No GPU here has a price, so the comparison is by time and energy alone."};
+  const auto any = [&](auto test) { return std::ranges::any_of(comparison.candidates, test); };
+  const auto is_bought = [](const Candidate& c) { return c.offer && c.offer->terms == Terms::purchase; };
+  std::vector<std::string> notes;
+  if (!comparison.assumptions.electricity_per_kwh && any(is_bought)) {
+    notes.emplace_back("No price of electricity was given, so the costs leave power out.");
+  } else if (any([&](const Candidate& c) { return is_bought(c) && !c.energy_j; })) {
+    notes.emplace_back("This model predicts no energy, so electricity is costed at the power limit.");
+  }
+  if (comparison.objective == Objective::cost && any([](const Candidate& c) { return c.load && !c.offer; })) {
+    notes.emplace_back("GPUs without a price are listed by time, and are not recommended.");
+  }
+  return notes;
+}
+
+}  // namespace
+
+const std::optional<Range>& figure_of(const Candidate& candidate, Objective objective) {
+  if (objective == Objective::cost) return candidate.cost_per_run;
+  return objective == Objective::energy ? candidate.energy_j : candidate.time_s;
+}
+
+Comparison compare(std::vector<Workload> mix, const std::vector<Device>& devices, const PriceList& prices,
+                   const Assumptions& assumptions, std::optional<Objective> objective) {
+  const bool priced = std::ranges::any_of(devices, [&](const Device& d) { return !offers_for(prices, d).empty(); });
+  if (!priced && (objective == Objective::cost || assumptions.budget)) {
+    throw Error(fmt::format("{} needs prices, and none of these GPUs has one",
+                            assumptions.budget ? "a budget" : "a ranking by cost"),
+                "give their quotes with --prices");
+  }
+  Comparison comparison{objective.value_or(priced ? Objective::cost : Objective::time), assumptions, prices.currency,
+                        std::move(mix)};
+  double total_weight = 0;
+  for (const Workload& workload : comparison.mix) total_weight += workload.weight;
+  for (Workload& workload : comparison.mix) {
+    workload.weight /= total_weight;
+    comparison.portability.push_back(portability_of(workload));
+  }
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    comparison.candidates.push_back(assess_candidate(comparison, devices[i], i, prices));
+  }
+  rank_candidates(comparison);
+  mark_pareto_front(comparison);
+  comparison.recommendation = recommend(comparison);
+  comparison.notes = comparison_notes(comparison, priced);
+  return comparison;
+}
+
+}  // namespace portent

@@ -1,0 +1,64 @@
+#include "sim/compare/ranking.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "base/text.hpp"
+
+namespace portent {
+
+std::string_view name_of(Objective objective) {
+  static constexpr std::array<std::string_view, 3> names{"time", "energy", "cost"};
+  return names.at(static_cast<std::size_t>(objective));
+}
+
+std::optional<Objective> parse_objective(std::string_view text) {
+  for (const Objective objective : {Objective::time, Objective::energy, Objective::cost}) {
+    if (equals_ignoring_case(trim(text), name_of(objective))) return objective;
+  }
+  return std::nullopt;
+}
+
+bool dominates(const ParetoPoint& a, const ParetoPoint& b) {
+  return a[0] <= b[0] && a[1] <= b[1] && a[2] <= b[2] && a != b;
+}
+
+std::vector<std::size_t> pareto_front(const std::vector<ParetoPoint>& points) {
+  std::vector<std::size_t> order(points.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return points[a] < points[b]; });
+  // In this order a point can be dominated only by an earlier one, and then by one that is on the front.
+  std::vector<std::size_t> front;
+  for (const std::size_t index : order) {
+    const auto beats_it = [&](std::size_t other) { return dominates(points[other], points[index]); };
+    if (std::none_of(front.rbegin(), front.rend(), beats_it)) front.push_back(index);
+  }
+  return front;
+}
+
+std::optional<double> win_chance(const Range& a, const Range& b, double correlation) {
+  if (!a.low || !a.high || !b.low || !b.high) return std::nullopt;
+  if (a.value == b.value) return 0.5;
+  if (a.value > b.value) return 1 - win_chance(b, a, correlation).value();
+
+  // A cost's interval is lopsided, because GPUs come in whole numbers. The sides that face each other decide.
+  constexpr double deviations_to_90th_percentile = 1.2815515655446004;
+  const double sigma_a = std::log(*a.high / a.value) / deviations_to_90th_percentile;
+  const double sigma_b = std::log(b.value / *b.low) / deviations_to_90th_percentile;
+  const double variance = sigma_a * sigma_a + sigma_b * sigma_b - 2 * correlation * sigma_a * sigma_b;
+  if (variance <= 0) return 1;
+  return std::erfc(std::log(a.value / b.value) / std::sqrt(variance) / std::numbers::sqrt2) / 2;
+}
+
+double performance_portability(const std::vector<double>& efficiencies) {
+  double reciprocals = 0;
+  for (const double efficiency : efficiencies) {
+    if (efficiency <= 0) return 0;
+    reciprocals += 1 / efficiency;
+  }
+  return efficiencies.empty() ? 0 : static_cast<double>(efficiencies.size()) / reciprocals;
+}
+
+}  // namespace portent

@@ -1,0 +1,77 @@
+#include "sim/compare/run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+
+namespace portent {
+namespace {
+
+double gpus_in_run(const Trace& trace) {
+  if (!trace.timeline) return 1;
+  std::set<std::int16_t> used;
+  for (const Event& event : trace.timeline->events) {
+    if (event.kind == EventKind::kernel) used.insert(event.gpu);
+  }
+  return std::max(1.0, static_cast<double>(used.size()));
+}
+
+/// Waiting and launching are not work that a unit could do faster at its ceiling.
+double busiest_unit_s(const Estimate& launch) {
+  double busiest_s = 0;
+  for (const Resource resource : all_resources) {
+    if (resource == Resource::latency || resource == Resource::launch) continue;
+    busiest_s = std::max(busiest_s, launch.demand_s[resource]);
+  }
+  return std::min(busiest_s, launch.time_s);
+}
+
+std::optional<double> efficiency_on(const Trace& trace, const DevicePrediction& device) {
+  double at_ceiling_s = 0;
+  for (std::size_t i = 0; i < trace.kernels.size(); ++i) {
+    at_ceiling_s += busiest_unit_s(device.kernels[i].launch) * static_cast<double>(trace.kernels[i].launches);
+  }
+  return at_ceiling_s > 0 ? std::optional(at_ceiling_s / device.time_s->value) : std::nullopt;
+}
+
+Range with_idle_energy(Range energy_j, const DevicePrediction& device, double gpus) {
+  if (!device.wall_s) return energy_j;
+  const double idle_j =
+      std::max(gpus * device.wall_s->value - device.time_s->value, 0.0) * device.device.ceilings.idle_power_w;
+  energy_j.value += idle_j;
+  if (energy_j.low) *energy_j.low += idle_j;
+  if (energy_j.high) *energy_j.high += idle_j;
+  return energy_j;
+}
+
+Run run_on(const Trace& trace, const DevicePrediction& device, double gpus) {
+  const double memory_bytes = device.device.settings.memory_gib * gibi;
+  if (trace.peak_memory_bytes.value_or(0) > memory_bytes) {
+    return {.efficiency = 0.0, .failure = fmt::format("needs {:.1f} GiB of memory", *trace.peak_memory_bytes / gibi)};
+  }
+  for (std::size_t i = 0; i < device.kernels.size(); ++i) {
+    const KernelPrediction& kernel = device.kernels[i];
+    if (kernel.time_s) continue;
+    return {.efficiency = kernel.launch.cannot_launch ? std::optional(0.0) : std::nullopt,
+            .failure = fmt::format("{} has no time ({})", quote(trace.kernels[i].name), kernel.launch.failure)};
+  }
+  if (!device.time_s || device.time_s->value <= 0) return {.failure = "takes no time on the GPU"};
+  Run run{.time_s = device.wall_s ? device.wall_s : device.time_s, .efficiency = efficiency_on(trace, device)};
+  if (device.energy_j) run.energy_j = with_idle_energy(*device.energy_j, device, gpus);
+  return run;
+}
+
+}  // namespace
+
+Workload workload_of(std::string name, double weight, const Trace& trace, const Prediction& prediction) {
+  Workload workload{std::move(name), weight, gpus_in_run(trace)};
+  workload.runs.reserve(prediction.devices.size());
+  for (const DevicePrediction& device : prediction.devices)
+    workload.runs.push_back(run_on(trace, device, workload.gpus));
+  return workload;
+}
+
+}  // namespace portent

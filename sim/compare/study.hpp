@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/toml.hpp"
+#include "sim/compare/assumptions.hpp"
+#include "sim/compare/ranking.hpp"
+
+namespace portent {
+
+struct StudyApplication {
+  std::string name;
+  std::vector<std::string> inputs;  ///< Of one run.
+  std::string reference;
+  std::optional<double> weight;
+  std::optional<double> runs_per_day;
+};
+
+/// A comparison as a buyer asks for it. Paths are as written.
+struct Study {
+  std::vector<StudyApplication> applications;
+  std::vector<std::string> devices;
+  std::vector<std::string> catalogs;
+  std::string prices;
+  std::optional<Objective> rank_by;
+  Assumptions assumptions;
+};
+
+/// Throws Error.
+Study read_study(const TomlTable& file);
+
+/// Whether a weight or a number of runs a day can be meant.
+bool is_valid_share(double share);
+/// Each application's weight, or its runs a day. Throws Error if only some have runs a day.
+std::vector<double> weights_of(const Study& study);
+/// The study's assumptions; where they require no throughput, the applications' runs a day do.
+Assumptions assumptions_of(const Study& study);
+
+}  // namespace portent
