@@ -9,6 +9,7 @@
 #include "base/money.hpp"
 #include "base/text.hpp"
 #include "devices/price_columns.hpp"
+#include "devices/spec.hpp"
 
 namespace portent {
 namespace {
@@ -127,7 +128,7 @@ PriceList read_prices(Source source, const Catalog& catalog) {
 
 std::vector<Offer> offers_for(const PriceList& prices, const Device& device) {
   std::vector<Offer> offers;
-  for (const std::string& spec : {device.spec, device.spec.substr(0, device.spec.rfind(':')), device.id}) {
+  for (const std::string& spec : {device.spec, std::string(split_spec(device.spec).device), device.id}) {
     if (!offers.empty()) break;
     std::ranges::copy_if(prices.offers, std::back_inserter(offers), [&](const Offer& o) { return o.device == spec; });
   }

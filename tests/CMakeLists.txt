@@ -27,3 +27,10 @@ foreach(folder IN LISTS folders)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
                        "PORTENT_SOURCE_DIR=${PROJECT_SOURCE_DIR};PORTENT_BINARY_DIR=${PROJECT_BINARY_DIR}")
 endforeach()
+
+if(PORTENT_SANITIZE)
+  add_executable(portent_fuzzer ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzzer.cpp ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/parsers.cpp)
+  target_link_libraries(portent_fuzzer PRIVATE portent_library ${portent_dependencies})
+  target_link_options(portent_fuzzer PRIVATE -fsanitize=fuzzer)
+  portent_compile_settings(portent_fuzzer)
+endif()

@@ -34,7 +34,7 @@ std::optional<double> efficiency_on(const Trace& trace, const DevicePrediction& 
   for (std::size_t i = 0; i < trace.kernels.size(); ++i) {
     at_ceiling_s += busiest_unit_s(device.kernels[i].launch) * static_cast<double>(trace.kernels[i].launches);
   }
-  return at_ceiling_s > 0 ? std::optional(at_ceiling_s / device.time_s->value) : std::nullopt;
+  return at_ceiling_s > 0 ? std::optional(std::min(at_ceiling_s / device.time_s->value, 1.0)) : std::nullopt;
 }
 
 Range with_idle_energy(Range energy_j, const DevicePrediction& device, double gpus) {

@@ -1,0 +1,87 @@
+#include "devices/prices.hpp"
+
+#include <doctest/doctest.h>
+
+#include "base/money.hpp"
+#include "tests/support/support.hpp"
+
+namespace portent {
+namespace {
+
+PriceList price_list(const std::string& text) {
+  return read_prices(Source::from_memory("p.csv", text), builtin_catalog());
+}
+
+}  // namespace
+
+TEST_CASE("a purchase price, however a spreadsheet shows it") {
+  for (const char* saved : {
+           "gpu,price\nh100-sxm,25000\n",
+           "Quotes, March\n\nQuote,GPU Model,Qty,List price,Unit price,Total price\nQ-1,NVIDIA H100 80GB HBM3,2,"
+           "\"$30,000\",\"$25,000\",\"$50,000\"\n,Total,,,,\"$50,000\"\n",
+           "Modell;Preis\r\nH100 SXM;25.000,00 \u20AC\r\n",
+           "GPU;Price\nH100 SXM;25.000 \x80\n",
+           "GPU;Price (EUR)\nH100 SXM;25.000,-\n",
+           "device\tcost\tcurrency\nh100-sxm\t25 000\tSEK\nt4\t\t\n",
+           "GPU;Price\nh100-sxm;CHF 25'000.00\n",
+           "device,price_usd\nh100-sxm,\"$25,000 USD\"\n",
+       }) {
+    CAPTURE(saved);
+    const PriceList prices = price_list(saved);
+    REQUIRE(prices.offers.size() == 1);
+    CHECK(prices.offers[0].device == "h100-sxm");
+    CHECK(prices.offers[0].terms == Terms::purchase);
+    CHECK(prices.offers[0].price == 25'000);
+  }
+}
+
+TEST_CASE("a price per hour, however it is marked") {
+  for (const char* saved :
+       {"GPU,Price per hour\nt4,0.526\n", "GPU,Price\nt4,US$ 0.526 / hr\n", "GPU;\u20AC/h\nt4;0,526\n",
+        "GPU,Price,Terms\nt4,0.526,hourly\n", "device,price,price_per_hour\nt4,,0.526\n"}) {
+    CAPTURE(saved);
+    CHECK(price_list(saved).offers.at(0).terms == Terms::hourly);
+    CHECK(price_list(saved).offers.at(0).price == 0.526);
+  }
+  CHECK(price_list("GPU,Price per hour\nt4,3.673\n").offers.at(0).price == 3.673);
+}
+
+TEST_CASE("a price that cannot be trusted is refused with its line") {
+  const std::vector<std::pair<const char*, const char*>> cases{
+      {"GPU,Price\nt4,-900\n", "p.csv:2: the price '-900' is negative"},
+      {"GPU,Price\nt4,($900)\n", "is negative"},
+      {"GPU,Price\nt4,0\n", "is zero"},
+      {"GPU,Price\nt4,call us\n", "is not an amount"},
+      {"GPU,Price\nt4,900/month\n", "is not an amount"},
+      {"GPU,Price,Terms\nt4,900,per month\n", "not understood"},
+      {"GPU;Price\nt4;1,200\n", "ambiguous: it may be 1.2 or 1200"},
+      {"GPU,Price\nt4,1.200\nl4,2500.50\n", "ambiguous"},
+      {"GPU,Price\nt4,$1,200\n", "3 cells and the header 2"},
+      {"GPU,Price\nt4,$900\nl4,\u20AC2000\n", "p.csv:3: '\u20AC2000' mixes the currencies $ and EUR"},
+      {"GPU,Price (GBP)\nt4,$900\n", "mixes the currencies"},
+      {"GPU,Price\nVoodoo 5,900\n", "p.csv:2:"},
+      {"GPU,Price\n8x H100 SXM,250000\n", "several GPUs"},
+      {"GPU,Price A,Price B\nt4,1,2\n", "keep one"},
+      {"GPU,Price per month\nt4,100\n", "no header"},
+      {"GPU,Price\n", "holds no price"},
+  };
+  for (const auto& [text, message] : cases) {
+    const std::string error = test::error_of([saved = text] { price_list(saved); });
+    CAPTURE(error);
+    CHECK(test::contains(error, message));
+  }
+}
+
+TEST_CASE("a GPU's price holds for its variants, unless they have their own") {
+  const PriceList prices = price_list("GPU,Price\nt4,900\nt4:memory_gib=32,1500\n");
+  CHECK(offers_for(prices, find_device(builtin_catalog(), "t4:power_limit_w=60")).at(0).price == 900);
+  CHECK(offers_for(prices, find_device(builtin_catalog(), "t4:memory_gib=32")).at(0).price == 1500);
+}
+
+TEST_CASE("money for people") {
+  CHECK(format_money(1234567.8, "$") == "$1,234,568");
+  CHECK(format_money(2.49, "EUR") == "2.49 EUR");
+  CHECK(format_money(0.00031249, "") == "0.000312");
+}
+
+}  // namespace portent
