@@ -10,12 +10,12 @@ namespace portent {
 
 /// The defaults are fitted to measured GEMMs; docs/library-calls.md gives the data and the error.
 struct LibraryConstants {
-  double matrix_peak_share = 0.96;  ///< Of the matrix units' peak, in the main loop. 0.5 to 1.
-  double operand_cost = 0.1;      ///< Vector units: time lost to loads, per FMA lane that a load lane feeds. 0 to 0.3.
-  double matrix_energy_pj = 1.3;  ///< Of the board per FP16 matrix operation, at 7 nm and 1.5 GHz. 0.3 to 4.
-  double vector_energy_pj = 11;   ///< The same per FP32 vector operation. 3 to 40.
-  double tile_overhead_k = 40;    ///< Filling a tile's pipeline and writing it out, in steps of K. 0 to 300.
-  double long_row_penalty = 0.7;  ///< Extra time for very long rows where L1 is a small cache of its own. 0 to 2.
+  double matrix_peak_share = 0.98;  ///< Of the matrix units' peak, in the main loop. 0.5 to 1.
+  double operand_cost = 0.095;      ///< Time lost for each FMA lane beyond two that a load lane must feed. 0 to 0.3.
+  double matrix_energy_pj = 1.68;   ///< Of the board, per FP16 matrix operation at 7 nm and 1.5 GHz. 0.3 to 4.
+  double vector_energy_pj = 8;      ///< The same per FP32 vector operation. 3 to 40.
+  double small_tile_cost = 0.2;     ///< Time lost to the extra operand traffic of small tiles. 0 to 1.
+  double long_row_penalty = 1.1;    ///< Extra time for very long rows where L1 is a small cache of its own. 0 to 2.
 };
 
 /// One launch of a library call.
@@ -36,5 +36,10 @@ struct LibraryTime {
 /// settings.core_mhz unless settings.clock_is_fixed. Nothing for communication.
 std::optional<LibraryTime> library_time(const Operation& operation, const Device& device, const Settings& settings,
                                         const LibraryConstants& constants = {});
+
+/// An operation without shape or FLOPs, given the shape that explains its measured time on `device`, so that a call of
+/// a few microseconds does not scale like a large one. Others come back unchanged.
+Operation sized_to_time(Operation operation, double time_s, const Device& device, const Settings& settings,
+                        const LibraryConstants& constants = {});
 
 }  // namespace portent
