@@ -33,13 +33,17 @@ std::string failure_of(const Trace& trace, const DevicePrediction& device) {
                      others > 0 ? fmt::format(" (and {})", counted(others, "more kernel", "more kernels")) : "");
 }
 
+const std::optional<Range>& ranked_time(const DevicePrediction& device) {
+  return device.wall_s ? device.wall_s : device.time_s;
+}
+
 std::vector<const DevicePrediction*> ranked_devices(const Prediction& prediction) {
   std::vector<const DevicePrediction*> ranked;
   ranked.reserve(prediction.devices.size());
   for (const DevicePrediction& device : prediction.devices) ranked.push_back(&device);
   std::ranges::stable_sort(ranked, {}, [](const DevicePrediction* device) {
     constexpr double never = std::numeric_limits<double>::infinity();
-    return std::pair(value_of(device->wall_s).value_or(never), value_of(device->time_s).value_or(never));
+    return std::pair(value_of(ranked_time(*device)).value_or(never), value_of(device->time_s).value_or(never));
   });
   return ranked;
 }

@@ -33,7 +33,9 @@ void write_prediction_json(const Trace& trace, const Prediction& prediction, con
 std::string explanation_text(const KernelPrediction& kernel, const std::string& reference, const std::string& target,
                              const TextStyle& style);
 
-/// The devices, fastest first: by wall time where there is a timeline. Those without a time come last.
+/// The wall time where there is a timeline, else the kernels' time.
+const std::optional<Range>& ranked_time(const DevicePrediction& device);
+/// The devices by rising ranked_time(). Those without one come last.
 std::vector<const DevicePrediction*> ranked_devices(const Prediction& prediction);
 
 std::optional<double> value_of(const std::optional<Range>& range);

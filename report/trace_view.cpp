@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "report/trace_summary.hpp"
 #include "sim/application.hpp"
+#include "traces/operation_names.hpp"
 
 namespace portent {
 namespace {
@@ -41,9 +42,8 @@ constexpr auto shown_counts = std::to_array<ShownCount>({
 /// "fp16 gemm 4096x4096x1024"; empty for a kernel that is no library call.
 std::string operation_text(const Kernel& kernel) {
   if (!kernel.operation) return "";
-  constexpr std::array kinds{"gemm", "convolution", "attention", "communication"};
   const Operation& call = *kernel.operation;
-  std::string text = kinds.at(static_cast<std::size_t>(call.kind));
+  std::string text(operation_kind_names.at(static_cast<std::size_t>(call.kind)));
   if (call.precision) text = fmt::format("{} {}", name_of(*call.precision), text);
   if (call.m && call.n && call.k) text += fmt::format(" {:.0f}x{:.0f}x{:.0f}", *call.m, *call.n, *call.k);
   return text;

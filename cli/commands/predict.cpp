@@ -3,8 +3,11 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/output_file.hpp"
 #include "cli/common.hpp"
+#include "cli/output_path.hpp"
 #include "cli/predicting.hpp"
+#include "report/chrome_trace.hpp"
 #include "report/prediction_view.hpp"
 
 namespace portent {
@@ -15,6 +18,7 @@ struct PredictArguments : CommonArguments {
   bool kernels = false;
   bool explain = false;
   std::optional<std::int64_t> top;
+  std::string timeline;
 };
 
 PredictionView view_of(const PredictArguments& arguments) {
@@ -36,14 +40,44 @@ void print_prediction(const Trace& trace, const Prediction& prediction, Format f
   }
 }
 
+void check_timeline_request(const PredictArguments& arguments, std::size_t device_count) {
+  refuse_to_overwrite_inputs(arguments.timeline, arguments.inputs);
+  if (arguments.timeline == "-")
+    throw UsageError("--timeline cannot share standard output with the result", "name a file");
+  if (device_count != 1) {
+    throw UsageError(fmt::format("--timeline is of one GPU, and {} are selected", device_count),
+                     "name one with --device");
+  }
+}
+
+void write_predicted_timeline(const std::string& path, const Trace& trace, const DevicePrediction& device) {
+  if (!trace.timeline) {
+    throw Error("--timeline needs a timeline in the input",
+                "add a trace from Nsight Systems, rocprof or the PyTorch profiler");
+  }
+  if (!device.application) {
+    throw Error(fmt::format("there is no timeline on {}: {}", device.device.spec, failure_of(trace, device)),
+                "choose another GPU or model");
+  }
+  OutputFile file(path);
+  write_chrome_trace(trace, device.application->placements, device.device.spec,
+                     [&](std::string_view text) { file.write(text); });
+  file.commit();
+}
+
 int run_predict(const PredictArguments& arguments) {
   const PredictionView view = view_of(arguments);
   const Catalog catalog = catalog_of(arguments);
   const std::vector<Device> targets = select_devices(catalog, arguments.devices);
+  const bool writes_timeline = !arguments.timeline.empty();
+  if (writes_timeline) check_timeline_request(arguments, targets.size());
+
   const Trace trace = trace_of(arguments, catalog);
   const Prediction prediction =
-      predict(trace, catalog, targets, {.model = arguments.model, .explain = arguments.explain});
+      predict(trace, catalog, targets,
+              {.model = arguments.model, .explain = arguments.explain, .keep_placements = writes_timeline});
   print_caveats(prediction);
+  if (writes_timeline) write_predicted_timeline(arguments.timeline, trace, prediction.devices.front());
   print_prediction(trace, prediction, format_of(arguments), view);
   return 0;
 }
@@ -56,6 +90,8 @@ std::vector<Option> predict_options(PredictArguments& arguments) {
       {"--explain", &arguments.explain,
        "Show for each kernel, on reference and target, the seconds that each resource demands and what was assumed."},
       {"--top", &arguments.top, "List only the N longest kernels in a table.", "N"},
+      {"--timeline", &arguments.timeline, "Write the predicted timeline on one GPU as Chrome trace JSON, for Perfetto.",
+       "FILE"},
       model_option(arguments.model),
       format_option(arguments),
       reference_option(arguments),

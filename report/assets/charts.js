@@ -1,0 +1,188 @@
+// What all charts share: the frame, axes with units, labels that do not collide, legends, and saving as SVG.
+
+const chartFont = "12px system-ui, sans-serif";
+const colours = { ink: "var(--ink)", muted: "var(--muted)", paper: "var(--paper)", blue: "var(--blue)", orange: "var(--orange)", grey: "var(--grey)" };
+const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+ruler.font = chartFont;
+
+/** @param {string} text */
+function textWidth(text) {
+  return ruler.measureText(text).width;
+}
+
+/**
+ * Room for the longest of a chart's row labels.
+ * @param {string[]} labels
+ */
+function labelMargin(labels) {
+  return 16 + d3.max(labels, textWidth);
+}
+
+/**
+ * Black or white, whichever reads better on `fill`.
+ * @param {string} fill
+ */
+function inkOn(fill) {
+  return d3.lab(fill).l > 55 ? "#111" : "#fff";
+}
+
+/**
+ * The chart as a file of its own, with the page's colours written out.
+ * @param {SVGElement} svg
+ */
+function standaloneSvg(svg) {
+  const page = getComputedStyle(document.documentElement);
+  const copy = /** @type {SVGElement} */ (svg.cloneNode(true));
+  copy.style.background = colours.paper;
+  copy.style.color = colours.ink;
+  copy.querySelectorAll('[aria-label="tip"]').forEach((tip) => tip.remove());
+  const text = new XMLSerializer().serializeToString(copy);
+  return text.replace(/var\((--[a-z]+)\)/g, (whole, name) => page.getPropertyValue(name).trim() || whole);
+}
+
+/**
+ * @param {SVGElement} svg
+ * @param {string} name
+ */
+function saveSvg(svg, name) {
+  const address = URL.createObjectURL(new Blob([standaloneSvg(svg)], { type: "image/svg+xml" }));
+  element("a", { href: address, download: `${name}.svg` }).click();
+  URL.revokeObjectURL(address);
+}
+
+/**
+ * Below this width a chart scrolls sideways, so that its text keeps its size.
+ * @param {string} id
+ */
+function chartWidth(id) {
+  return Math.max(byId(id).clientWidth, 680);
+}
+
+/**
+ * @param {string} id
+ * @param {string} description For screen readers.
+ * @param {object} options Of Plot.plot().
+ */
+function showChart(id, description, options) {
+  const frame = { width: chartWidth(id), marginTop: 36, marginRight: 28, marginBottom: 46, marginLeft: 72 };
+  const svg = Plot.plot({ ...frame, style: { font: chartFont }, ariaLabel: description, ...options });
+  svg.setAttribute("role", "img");
+  const save = element("button", { type: "button", "aria-label": `Save as SVG: ${description}` }, ["Save as SVG"]);
+  save.addEventListener("click", () => saveSvg(svg, id));
+  byId(id).replaceChildren(svg, save);
+  return svg;
+}
+
+/**
+ * @param {string} id
+ * @param {string} reason
+ */
+function showNoChart(id, reason) {
+  byId(id).replaceChildren(element("p", { class: "empty" }, [reason]));
+}
+
+/**
+ * "200 µs" where quantity() says "200.0 µs".
+ * @param {string} unit
+ */
+function tickFormat(unit) {
+  return (/** @type {number} */ value) => (value === 0 ? "0" : quantity(value, unit).replace(/\.0+(?!\d)|(\.\d)0(?!\d)/, "$1"));
+}
+
+/**
+ * An axis from zero.
+ * @param {number[]} values
+ * @param {string} label
+ * @param {(value: number) => string} format
+ */
+function linearAxis(values, label, format) {
+  return { domain: [0, d3.max(values)], ticks: 6, tickFormat: format, grid: true, label, labelArrow: "none" };
+}
+
+/**
+ * A logarithmic axis with a handful of round ticks.
+ * @param {number[]} values Positive.
+ * @param {string} label
+ * @param {(value: number) => string} format
+ */
+function logAxis(values, label, format) {
+  const [least, most] = d3.extent(values);
+  const padding = Math.max(1.15, (most / least) ** 0.05);
+  const [low, high] = [least / padding, most * padding];
+  const decades = d3.range(Math.floor(Math.log10(low)), Math.log10(high) + 1, Math.ceil(Math.log10(high / low) / 8));
+  const ticksAt = (/** @type {number[]} */ steps) =>
+    d3.cross(decades, steps, (/** @type {number} */ power, /** @type {number} */ step) => Number(`${step}e${power}`))
+      .filter((/** @type {number} */ tick) => tick >= low && tick <= high);
+  const ticks = [[1], [1, 2, 5], [1, 1.5, 2, 3, 5, 7]].map(ticksAt).find((found) => found.length >= 4) || d3.ticks(low, high, 4);
+  return { type: "log", domain: [low, high], ticks, tickFormat: format, grid: true, label: `${label} (log scale)`, labelArrow: "none" };
+}
+
+/**
+ * A row for each index, in the order given.
+ * @param {{index: number, label: string}[]} rows
+ */
+function rowAxis(rows) {
+  const labels = new Map(rows.map((row) => [row.index, row.label]));
+  return { type: "band", domain: [...labels.keys()], tickFormat: (/** @type {number} */ index) => labels.get(index), tickSize: 0, label: null, padding: 0.2 };
+}
+
+/**
+ * @param {Box} a
+ * @param {Box} b
+ */
+function overlap(a, b) {
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}
+
+/**
+ * The first place beside a point where a label covers nothing.
+ * @param {{x: number, y: number}} point In pixels.
+ * @param {number} width
+ * @param {Box[]} taken
+ * @param {Box} frame
+ */
+function freePlace({ x, y }, width, taken, frame) {
+  const offsets = [[9, -7], [-9 - width, -7], [-width / 2, -22], [-width / 2, 8], [6, -20], [6, 6], [-6 - width, -20], [-6 - width, 6]];
+  return offsets
+    .map(([dx, dy]) => ({ left: x + dx, right: x + dx + width, top: y + dy, bottom: y + dy + 14 }))
+    .filter((box) => box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom)
+    .find((box) => !taken.some((other) => overlap(box, other)));
+}
+
+/**
+ * A mark that labels points in the order given, and leaves a point to its tooltip where there is no room.
+ * @param {{x: number, y: number, label: string}[]} points An empty label only keeps the point clear.
+ */
+function pointLabels(points) {
+  return (/** @type {unknown} */ index, /** @type {any} */ scales, /** @type {unknown} */ values, /** @type {any} */ size) => {
+    const frame = { left: size.marginLeft, right: size.width, top: size.marginTop - 8, bottom: size.height - size.marginBottom };
+    const spots = points.map((point) => ({ x: scales.x(point.x), y: scales.y(point.y), label: clipped(point.label, 34) }));
+    const taken = spots.map(({ x, y }) => ({ left: x - 4, right: x + 4, top: y - 4, bottom: y + 4 }));
+    const group = d3.create("svg:g").attr("aria-label", "labels").attr("text-anchor", "start").attr("pointer-events", "none");
+    group.attr("stroke", colours.paper).attr("stroke-width", 3).attr("paint-order", "stroke").attr("stroke-linejoin", "round");
+    for (const spot of spots) {
+      const box = spot.label ? freePlace(spot, textWidth(spot.label), taken, frame) : undefined;
+      if (!box) continue;
+      taken.push(box);
+      group.append("text").attr("x", box.left).attr("y", box.bottom - 3).text(spot.label);
+    }
+    return group.node();
+  };
+}
+
+/**
+ * A mark that draws a legend at the top right, inside the SVG, so that a saved chart keeps it.
+ * @param {{label: string, fill: string, symbol?: object}[]} entries
+ */
+function legend(entries) {
+  return (/** @type {unknown} */ index, /** @type {unknown} */ scales, /** @type {unknown} */ values, /** @type {any} */ size) => {
+    const group = d3.create("svg:g").attr("aria-label", "legend").attr("text-anchor", "start");
+    let x = size.width - d3.sum(entries.map((entry) => textWidth(entry.label) + 32));
+    for (const { label, fill, symbol } of entries) {
+      group.append("path").attr("d", d3.symbol(symbol || d3.symbolSquare, 80)()).attr("transform", `translate(${x + 6},9)`).attr("fill", fill);
+      group.append("text").attr("x", x + 16).attr("y", 13).text(label);
+      x += textWidth(label) + 32;
+    }
+    return group.node();
+  };
+}

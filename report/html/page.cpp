@@ -1,0 +1,73 @@
+#include "report/html/page.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/embedded.hpp"
+#include "base/text.hpp"
+
+namespace portent {
+namespace {
+
+std::string_view asset(std::string_view name) { return embedded_text(fmt::format("report/assets/{}", name)); }
+
+std::string with_replacements(std::string_view text, const std::map<char, std::string_view>& replacements) {
+  std::string result;
+  result.reserve(text.size());
+  for (const char letter : text) {
+    if (const auto found = replacements.find(letter); found != replacements.end()) {
+      result += found->second;
+    } else {
+      result += letter;
+    }
+  }
+  return result;
+}
+
+std::string html_text(std::string_view text) {
+  return with_replacements(text, {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}});
+}
+
+/// In JSON an angle bracket can only stand in a string. Escaped, no name can close the script element.
+std::string script_safe_json(std::string_view json) {
+  return with_replacements(json, {{'<', "\\u003c"}, {'>', "\\u003e"}});
+}
+
+std::string script_elements(const std::vector<std::string_view>& own_files) {
+  std::vector<std::string_view> files{"vendor/d3.min.js", "vendor/plot.umd.min.js", "widgets.js", "charts.js"};
+  files.insert(files.end(), own_files.begin(), own_files.end());
+  std::string elements;
+  for (const std::string_view file : files) elements += fmt::format("<script>\n{}</script>\n", asset(file));
+  return elements;
+}
+
+/// Replaces each {{name}} in one pass, so that a value is never searched for further names.
+std::string filled_template(std::string_view text, const std::map<std::string_view, std::string>& values) {
+  std::string result;
+  for (std::size_t open = text.find("{{"); open != std::string_view::npos; open = text.find("{{")) {
+    const std::size_t close = text.find("}}", open);
+    result.append(text.substr(0, open)).append(values.at(text.substr(open + 2, close - open - 2)));
+    text.remove_prefix(close + 2);
+  }
+  return result.append(text);
+}
+
+}  // namespace
+
+std::string html_page(const PageContent& content, const PageOrigin& origin) {
+  const std::string licences =
+      fmt::format("Observable Plot\n\n{}\nD3\n\n{}", asset("vendor/plot.LICENSE"), asset("vendor/d3.LICENSE"));
+  return filled_template(asset("page.html"), {{"kind", html_text(content.kind)},
+                                              {"headline", html_text(printable(content.headline))},
+                                              {"lead", html_text(printable(content.lead))},
+                                              {"command", html_text(printable(origin.command))},
+                                              {"version", html_text(origin.version)},
+                                              {"licences", html_text(licences)},
+                                              {"style", std::string(asset("page.css"))},
+                                              {"body", std::string(asset(content.body_file))},
+                                              {"data", script_safe_json(content.data_json)},
+                                              {"scripts", script_elements(content.script_files)}});
+}
+
+}  // namespace portent

@@ -1,0 +1,93 @@
+#include "report/html/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "devices/spec.hpp"
+#include "report/comparison_view.hpp"
+#include "report/html/page.hpp"
+#include "report/prediction_view.hpp"
+#include "report/trace_summary.hpp"
+
+namespace portent {
+namespace {
+
+using Ranking = std::vector<const DevicePrediction*>;
+
+std::string seconds_text(double time_s) { return format_quantity(time_s, Dimension::seconds); }
+
+std::string report_headline(const Prediction& prediction, const Ranking& ranked) {
+  const DevicePrediction& best = *ranked.front();
+  if (!best.time_s) return "None of these GPUs has a prediction for every kernel";
+  const std::string name = device_label(best.device);
+  const std::string time = seconds_text(ranked_time(best)->value);
+  const std::string answer = ranked.size() == 1
+                                 ? fmt::format("The {} would take {}", name, time)
+                                 : fmt::format("The {} is the fastest of {} GPUs: {}", name, ranked.size(), time);
+  const auto speedup = best.wall_s ? speedup_of(prediction.reference_wall_s, best.wall_s) : best.speedup;
+  if (!speedup || !prediction.reference || prediction.reference->spec == best.device.spec) return answer;
+  return fmt::format("{}, {} the speed of the {}", answer, ratio_cell(speedup).text, prediction.reference->name);
+}
+
+std::string certainty_sentence(const Ranking& ranked) {
+  const auto& best = ranked_time(*ranked.front());
+  if (!high_of(best)) return "";
+  const auto rivals = std::count_if(ranked.begin() + 1, ranked.end(), [&](const DevicePrediction* device) {
+    return device->time_s && ranked_time(*device)->value <= *best->high;
+  });
+  const std::string close_call =
+      rivals > 0 ? fmt::format(" The prediction for {} lies within it.", counted(rivals, "other GPU", "other GPUs"))
+                 : "";
+  return fmt::format(" The 80% interval is {} to {}.{}", seconds_text(*best->low), seconds_text(*best->high),
+                     close_call);
+}
+
+std::string limit_sentence(const DevicePrediction& best) {
+  if (best.application && best.application->wall_s > 0) {
+    return fmt::format(" Kernels take {:.0f}% of that wall time; a faster GPU gains little on the rest.",
+                       100 * best.application->kernels_s / best.application->wall_s);
+  }
+  return best.bound ? fmt::format(" Its main bottleneck: {}.", label_of(*best.bound)) : "";
+}
+
+std::string report_lead(const Report& report, const Ranking& ranked) {
+  const std::string failure = failure_of(report.trace, *ranked.front());
+  return fmt::format("Predicted from a profile of {}.{}{}{}", trace_headline(report.trace), certainty_sentence(ranked),
+                     limit_sentence(*ranked.front()), failure.empty() ? "" : fmt::format(" {}.", failure));
+}
+
+std::string purchase_headline(const Comparison& comparison) {
+  const auto& choice = comparison.recommendation;
+  if (!choice) return "None of these GPUs meets the constraints";
+  const auto label = [&](std::size_t index) { return device_label(comparison.candidates[index].device); };
+  if (choice->too_close_to_call && choice->runner_up) {
+    return fmt::format("Too close to call: the {} or the {}", label(choice->best), label(*choice->runner_up));
+  }
+  return fmt::format("Choose the {}", label(choice->best));
+}
+
+std::string purchase_lead(const Comparison& comparison) {
+  return fmt::format("{} {}", recommendation_sentence(comparison), break_even_sentence(comparison));
+}
+
+}  // namespace
+
+std::string device_label(const Device& device) {
+  const auto overrides = split_spec(device.spec).overrides;
+  return overrides ? fmt::format("{} ({})", device.name, *overrides) : device.name;
+}
+
+std::string report_page(const Report& report, const PageOrigin& origin) {
+  const Ranking ranked = ranked_devices(report.prediction);
+  const auto& purchase = report.comparison;
+  return html_page({.kind = "prediction",
+                    .headline = purchase ? purchase_headline(*purchase) : report_headline(report.prediction, ranked),
+                    .lead = purchase ? purchase_lead(*purchase) : report_lead(report, ranked),
+                    .body_file = "report.html",
+                    .script_files = {"report_gpus.js", "report_kernels.js", "report_kernel.js", "report.js"},
+                    .data_json = report_data(report)},
+                   origin);
+}
+
+}  // namespace portent
