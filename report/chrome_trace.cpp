@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "base/json_writer.hpp"
 #include "sim/sharing.hpp"

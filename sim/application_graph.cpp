@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "base/error.hpp"
 #include "sim/sharing.hpp"

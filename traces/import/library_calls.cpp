@@ -6,6 +6,7 @@
 #include "base/embedded.hpp"
 #include "base/text.hpp"
 #include "base/toml.hpp"
+#include "traces/operation_names.hpp"
 
 namespace portent {
 namespace {
@@ -40,19 +41,13 @@ std::vector<NamePattern> name_patterns(const std::vector<std::string>& globs) {
   return patterns;
 }
 
-OperationKind operation_kind_named(const std::string& name) {
-  if (name == "convolution") return OperationKind::convolution;
-  if (name == "attention") return OperationKind::attention;
-  return name == "communication" ? OperationKind::communication : OperationKind::gemm;
-}
-
 std::vector<NamingRule> naming_rules(const std::vector<TomlTable>& entries) {
   std::vector<NamingRule> rules;
   rules.reserve(entries.size());
   for (const TomlTable& entry : entries) {
     entry.allow_only({"names", "kind", "library", "precision", "matrix"});
     rules.push_back({name_patterns(entry.texts("names")),
-                     {.kind = operation_kind_named(entry.text("kind").value_or("")),
+                     {.kind = parse_operation_kind(entry.text("kind").value_or("gemm")).value(),
                       .precision = parse_precision(entry.text("precision").value_or("")),
                       .uses_matrix_units = entry.flag("matrix"),
                       .library = entry.text("library").value_or("")}});

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "traces/import/kernel_list.hpp"
+#include "traces/import/shape.hpp"
 #include "traces/import/timeline_builder.hpp"
 
 namespace portent {
@@ -96,8 +97,8 @@ class GpuTraceRows {
   }
 
   std::optional<Dim3> dim3(const std::array<StatsColumn, 3>& columns) const {
-    const Dim3 dim{whole(columns[0]), whole(columns[1]), whole(columns[2])};
-    return std::ranges::min(dim) > 0 ? std::optional(dim) : std::nullopt;
+    const auto size = [&](std::size_t axis) { return table_.amount(columns[axis]).value_or(0); };
+    return shape_of(size(0), size(1), size(2));
   }
 
   /// Megabytes come with three decimals. The low end of that rounding is taken, so that a block that ran still fits.
@@ -160,9 +161,8 @@ std::optional<Dim3> spaced_dim3(std::string_view cell) {
   std::vector<std::string_view> parts = split(cell, ' ');
   std::erase(parts, "");
   if (parts.size() != 3) return std::nullopt;
-  const Dim3 dim{parse_integer(parts[0]).value_or(0), parse_integer(parts[1]).value_or(0),
-                 parse_integer(parts[2]).value_or(0)};
-  return std::ranges::min(dim) > 0 ? std::optional(dim) : std::nullopt;
+  const auto size = [&](std::size_t axis) { return parse_number(parts[axis]).value_or(0); };
+  return shape_of(size(0), size(1), size(2));
 }
 
 void read_kernel_summary(StatsTables& table, const Source& source, Trace& trace) {

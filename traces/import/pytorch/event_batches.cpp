@@ -22,8 +22,7 @@ class EventCutter {
       scan();
       if (in_events_) deliver();
     }
-    if (in_events_) return {envelope_ + (envelope_ == "[" ? "]" : "]}"), true};
-    if (depth_ > 0 && !envelope_.empty()) return {envelope_ + "]}", true};
+    if (depth_ > 0) return {envelope_.empty() ? "{}" : envelope_ + (events_depth_ == 1 ? "]" : "]}"), true};
     return {envelope_ + text_, false};
   }
 

@@ -11,6 +11,7 @@
 #include "base/units.hpp"
 #include "traces/import/nsys/database.hpp"
 #include "traces/import/reader.hpp"
+#include "traces/import/shape.hpp"
 #include "traces/import/timeline_builder.hpp"
 
 namespace portent {
@@ -46,9 +47,8 @@ GpuActivity nsys_activity(EventKind kind, const DatabaseRow& row) {
 }
 
 std::optional<Dim3> nsys_dim3(const DatabaseRow& row, int first) {
-  const Dim3 dim{row.integer(first).value_or(0), row.integer(first + 1).value_or(0),
-                 row.integer(first + 2).value_or(0)};
-  return std::ranges::min(dim) > 0 ? std::optional(dim) : std::nullopt;
+  const auto size = [&](int axis) { return row.positive(first + axis).value_or(0); };
+  return shape_of(size(0), size(1), size(2));
 }
 
 Quantity nsys_quantity(std::optional<std::int64_t> first, std::optional<std::int64_t> second = 0) {

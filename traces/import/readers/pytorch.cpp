@@ -15,6 +15,7 @@
 #include "traces/import/pytorch/event_batches.hpp"
 #include "traces/import/pytorch/launch_log.hpp"
 #include "traces/import/reader.hpp"
+#include "traces/import/shape.hpp"
 
 namespace portent {
 namespace {
@@ -69,8 +70,7 @@ std::vector<double> kineto_sizes(KinetoValue value) {
 
 std::optional<Dim3> kineto_dim3(KinetoValue value) {
   const std::vector<double> sizes = kineto_sizes(value);
-  if (sizes.size() != 3 || std::ranges::min(sizes) < 1 || std::ranges::max(sizes) > 1e12) return std::nullopt;
-  return Dim3{std::llround(sizes[0]), std::llround(sizes[1]), std::llround(sizes[2])};
+  return sizes.size() == 3 ? shape_of(sizes[0], sizes[1], sizes[2]) : std::nullopt;
 }
 
 Quantity kineto_quantity(KinetoValue value) {
