@@ -116,6 +116,7 @@ ProcessResult collect(pid_t child, std::array<pollfd, 2> streams, const ProcessO
     if (ready < 0 || (ready == 0 && ended)) break;
     drain(streams[0], result.out, options.on_out);
     drain(streams[1], result.err, options.on_err);
+    if (!options.collect) result = {};
   }
   if (!ended) retry_interrupted([&] { return ::waitpid(child, &status, 0); });
   result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
@@ -150,6 +151,7 @@ ProcessResult run_process(const std::vector<std::string>& command, const Process
                             {input.number(), out.write_end.number(), err.write_end.number()});
   out.write_end.close();
   err.write_end.close();
+  if (options.on_start) options.on_start(child);
   return collect(child, {{{out.read_end.number(), POLLIN, 0}, {err.read_end.number(), POLLIN, 0}}}, options);
 }
 

@@ -13,9 +13,12 @@ struct ProcessOptions {
   std::vector<std::string> environment;
   /// Standard input; without it the child shares ours.
   std::optional<std::string> input;
-  /// Called with output as it arrives; it is collected either way.
+  /// Called with output as it arrives.
   std::function<void(std::string_view)> on_out;
   std::function<void(std::string_view)> on_err;
+  std::function<void(int pid)> on_start;
+  /// Whether the result holds the output, which a long run may have gigabytes of.
+  bool collect = true;
 };
 
 struct ProcessResult {

@@ -83,7 +83,7 @@ bool DispatchTable::State::next_whole_row() {
   while (table.next_row()) {
     const std::vector<std::string_view>& row = table.row();
     if (opened == 0) columns = dispatch_columns(header_for_rows(table.header(), row.size()));
-    if (table.text(columns.name) == table.header().cell(*columns.name)) continue;  // Files joined end to end.
+    if (table.row_repeats_header()) continue;
     const bool is_long = row.size() > columns.count && !row.back().empty();
     if (row.size() >= columns.count && !is_long) return true;
     const Location where = table.location();

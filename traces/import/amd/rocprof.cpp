@@ -1,5 +1,6 @@
 #include "traces/import/amd/rocprof.hpp"
 
+#include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
@@ -36,6 +37,8 @@ class FirstPass {
 RunFiles sort_files(std::vector<Source>& sources) {
   RunFiles files;
   FirstPass first_pass;
+  // A trace taken without counters is the better one, so it comes first.
+  std::ranges::stable_partition(sources, [](const Source& source) { return pass_folder_of(source.name()).empty(); });
   for (Source& source : sources) {
     const Layout layout = layout_of(source.head());
     if (layout == Layout::agents || layout == Layout::system || layout == Layout::rocminfo) {

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+namespace portent {
+
+/// Where the profilers write. A temporary one is removed at the end of its scope.
+class ExportFolder {
+ public:
+  /// `kept` is the user's folder, or empty for a temporary one. Throws Error if it cannot be made or is not empty.
+  explicit ExportFolder(const std::string& kept);
+  ~ExportFolder();
+  ExportFolder(const ExportFolder&) = delete;
+  ExportFolder& operator=(const ExportFolder&) = delete;
+
+  /// Absolute, since the program may change its directory.
+  const std::string& path() const { return path_; }
+  /// Keeps even a temporary folder, unless it is empty. Gives whether there is anything in it.
+  bool keep();
+
+ private:
+  std::string path_;
+  bool is_temporary_;
+};
+
+}  // namespace portent

@@ -1,0 +1,110 @@
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "cli/common.hpp"
+#include "cli/profile/ncu_metrics.hpp"
+#include "cli/profile/toolchain.hpp"
+
+namespace portent {
+namespace {
+
+// Counting one launch takes about a second, and some programs give every launch another shape.
+constexpr std::int64_t most_shapes_counted = 2000;
+
+// Both tools read % in a file's name as the start of a placeholder.
+std::string without_placeholders(const std::string& path) {
+  return fmt::format("{}", fmt::join(split(path, '%'), "%%"));
+}
+
+ProfilePass nsys_pass(const std::string& nsys, const ProfileRequest& request) {
+  const std::string stem = request.folder + "/timeline";
+  const CommandLine command{nsys,
+                            "profile",
+                            "--trace=cuda",
+                            "--sample=none",
+                            "--cpuctxsw=none",
+                            "--cuda-graph-trace=node",
+                            "--cuda-memory-usage=true",
+                            "--export=sqlite",
+                            "--force-overwrite=true",
+                            "--output=" + without_placeholders(stem)};
+  return {"timeline", followed_by(command, request.program), stem + ".sqlite"};
+}
+
+// Mangled names keep the instances of a template apart, and are never shortened.
+ProfilePass ncu_pass(const std::string& ncu, const ProfileRequest& request, const std::string& purpose,
+                     const CommandLine& selection) {
+  const std::string output = fmt::format("{}/{}.csv", request.folder, purpose);
+  const CommandLine command{ncu,
+                            "--clock-control",
+                            request.clock_control,
+                            "--target-processes",
+                            "all",
+                            "--kernel-name-base",
+                            "mangled",
+                            "--print-kernel-base",
+                            "mangled",
+                            "--csv",
+                            "--page",
+                            "raw",
+                            "--print-units",
+                            "base",
+                            "--log-file",
+                            without_placeholders(output)};
+  return {purpose, followed_by(followed_by(command, selection), request.program), output};
+}
+
+CommandLine metric_selection(const std::string& ncu, const std::string& chip) {
+  const CommandLine query{ncu, "--query-metrics"};
+  const std::vector<std::string> metrics =
+      ncu_metrics_among(ask_tool(chip.empty() ? query : followed_by(query, {"--chips", chip})));
+  if (!metrics.empty()) return {"--metrics", join(metrics, ",")};
+  if (!chip.empty()) {
+    throw Error(fmt::format("ncu lists no counters for the chip {}", quote(chip)), "name one of `ncu --list-chips`");
+  }
+  warn("ncu lists no counters for this machine, so its slower full set is asked for; --chip names another GPU's chip");
+  return {"--set", "full"};
+}
+
+// The last field of --kernel-id numbers the launches of each name, grid, block and shared size apart.
+CommandLine launch_selection(std::int64_t samples) {
+  std::string invocations = "1";
+  for (std::int64_t number = 2; number <= samples; ++number) invocations += fmt::format("|{}", number);
+  return {"--kernel-id", samples == 1 ? ":::1" : fmt::format(":::^({})$", invocations), "--launch-count",
+          std::to_string(samples * most_shapes_counted)};
+}
+
+}  // namespace
+
+std::optional<Toolchain> nvidia_toolchain(bool assume_installed) {
+  const auto find = [&](const std::string& name) {
+    return assume_installed ? std::optional(name) : find_tool(name, "CUDA_HOME", "/usr/local/cuda");
+  };
+  const std::optional<std::string> nsys = find("nsys");
+  const std::optional<std::string> ncu = find("ncu");
+  if (!nsys && !ncu) return std::nullopt;
+
+  Toolchain tools;
+  tools.timing_passes = [=](const ProfileRequest& request) {
+    std::vector<ProfilePass> passes;
+    if (nsys) passes.push_back(nsys_pass(*nsys, request));
+    // A sample cannot say how often each kernel ran. One metric needs no replay, so every launch can have it.
+    const CommandLine durations{"--cache-control", "none", "--metrics", "gpu__time_duration.sum"};
+    if (ncu) passes.push_back(ncu_pass(*ncu, request, "durations", durations));
+    return passes;
+  };
+  tools.counter_passes = [=](const ProfileRequest& request, const Trace* /*timed*/) -> std::vector<ProfilePass> {
+    if (!ncu) return {};
+    const CommandLine launches = launch_selection(request.samples);
+    return {ncu_pass(*ncu, request, "counters", followed_by(launches, metric_selection(*ncu, request.chip)))};
+  };
+  if (const auto smi = find("nvidia-smi")) {
+    tools.power_query = {*smi, "--query-gpu=index,power.draw,utilization.gpu,clocks.sm", "--format=csv,nounits"};
+  }
+  if (!nsys) tools.warnings.emplace_back("nsys is not installed, so there will be no timeline and no wall time");
+  if (!ncu) tools.warnings.emplace_back("ncu is not installed, so there will be no counters and wide intervals");
+  return tools;
+}
+
+}  // namespace portent
