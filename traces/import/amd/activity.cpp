@@ -1,134 +1,109 @@
 #include "traces/import/amd/activity.hpp"
 
-#include <algorithm>
-#include <optional>
-
 #include "traces/import/amd/counter_ids.hpp"
+#include "traces/quantity_math.hpp"
 
 namespace portent::amd {
 namespace {
 
-using Figure = std::optional<double>;
-
 constexpr double cycles_per_quad = 4;
 constexpr double simds_per_unit = 4;
 
-Figure times(Figure a, Figure b) { return a && b ? Figure(*a * *b) : std::nullopt; }
-Figure over(Figure a, Figure b) { return a && b && *b > 0 ? Figure(*a / *b) : std::nullopt; }
-Figure either(Figure preferred, Figure other) { return preferred ? preferred : other; }
-
-void set_figure(Quantity& quantity, Figure value) {
-  if (value) quantity = Quantity::derived(*value);
-}
-
-// Counters come from several runs of the program, so a share can come out a little above 1.
-void set_share(Quantity& quantity, Figure share) {
-  if (share) quantity = Quantity::derived(std::clamp(*share, 0.0, 1.0));
-}
+Quantity rest_of(Quantity share) { return excess(Quantity::derived(1), share); }
 
 // Ours. The GPU's cycle counter also runs while the profiler starts and stops, so it gives an upper bound. The shader
 // engines count only while they hold waves: in a long launch that keeps them all busy, that is the duration less a
 // fixed ramp, and the tighter figure. Without a top clock to cap it, only a long launch gives a clock.
-Figure clock_hz(const Counters& counters, const Chip& chip, const Kernel& kernel) {
-  constexpr double ramp_s = 8e-6;
-  constexpr double long_launch_s = 50e-6;
+Quantity clock_mhz(const Counters& counters, const Chip& chip, Quantity duration_us) {
+  constexpr double ramp_us = 8;
+  constexpr double long_launch_us = 50;
   constexpr double lowest_loaded_share = 0.75;  // Of the upper bound; below it some engines were idle.
-  const double duration_s = kernel.observed.duration_s.value_or(0);
-  const Figure counted = over(over(counters.get(gpu_cycles), chip.dies), duration_s);
-  if (!counted || (!chip.max_mhz && duration_s < long_launch_s)) return std::nullopt;
-  const double upper = chip.max_mhz ? std::min(*counted, *chip.max_mhz * 1e6) : *counted;
-  if (duration_s < long_launch_s) return upper;
-  const Figure busy = over(over(counters.get(busy_engine_cycles), chip.engines), duration_s - ramp_s);
-  return busy && *busy > lowest_loaded_share * upper ? std::min(upper, *busy) : upper;
-}
-
-Figure wave_cycles(const Counters& counters) {
-  if (const Figure quads = counters.get(wave_quad_cycles)) return *quads * cycles_per_quad;
-  return counters.get(wave_level) ? counters.get(level_accumulator) : std::nullopt;
+  const Quantity upper = at_most(counters.figure(gpu_cycles) / chip.dies / duration_us, chip.max_mhz);
+  if (duration_us.value_or(0) < long_launch_us) return chip.max_mhz ? upper : Quantity();
+  const Quantity busy = counters.figure(busy_engine_cycles) / chip.engines / Quantity::derived(*duration_us - ramp_us);
+  return busy.value_or(0) > lowest_loaded_share * upper.value_or(0) ? at_most(upper, busy) : upper;
 }
 
 // `unit_cycles` is the launch's cycles times the compute units.
-void apply_utilisation(const Counters& counters, Figure unit_cycles, Utilisation& utilisation) {
+void apply_utilisation(const Counters& counters, Quantity unit_cycles, Utilisation& utilisation) {
   // A quad-cycle on one of a unit's four SIMDs is a whole cycle of the unit.
-  const Figure vector = either(over(counters.get(executing_vector), unit_cycles), counters.get(vector_busy_share));
-  const Figure matrix = over(counters.get(busy_matrix_cycles), times(unit_cycles, simds_per_unit));
-  set_share(utilisation.matrix, either(matrix, counters.get(matrix_busy_share)));
-  set_share(utilisation.load_store, over(counters.get(lds_cycles), unit_cycles));
-  set_share(utilisation.l1, over(counters.get(l1_busy_cycles), unit_cycles));
-  if (vector) set_share(utilisation.compute, std::max(*vector, utilisation.matrix.value_or(0)));
+  const Quantity vector =
+      first_known({counters.figure(executing_vector) / unit_cycles, counters.figure(vector_busy_share)});
+  const Quantity matrix = counters.figure(busy_matrix_cycles) / unit_cycles.scaled(simds_per_unit);
+  utilisation.matrix = as_share(first_known({matrix, counters.figure(matrix_busy_share)}));
+  utilisation.load_store = as_share(counters.figure(lds_cycles) / unit_cycles);
+  utilisation.l1 = as_share(counters.figure(l1_busy_cycles) / unit_cycles);
+  if (vector) utilisation.compute = as_share(larger(vector, utilisation.matrix));
 }
 
-void apply_residency(const Counters& counters, const Chip& chip, Figure unit_cycles, Kernel& kernel) {
+void apply_residency(const Counters& counters, const Chip& chip, Quantity unit_cycles, Kernel& kernel) {
   const double wave_slots = chip.generation == Generation::vega || chip.generation == Generation::cdna1 ? 40 : 32;
+  const Quantity accumulated = counters.figure(wave_level) ? counters.figure(level_accumulator) : Quantity();
+  const Quantity wave_cycles = first_known({counters.figure(wave_quad_cycles).scaled(cycles_per_quad), accumulated});
+  const Quantity active_cycles = first_known({counters.figure(busy_unit_cycles), unit_cycles});
+  const Quantity instructions = kernel.work.issued_lanes / kernel.work.lane_width;
   Observation& observed = kernel.observed;
-  const Figure active_cycles = either(counters.get(busy_unit_cycles), unit_cycles);
-  const Figure instructions = over(kernel.work.issued_lanes.optional(), kernel.work.lane_width.optional());
-  set_share(observed.active_share, over(counters.get(busy_unit_cycles), unit_cycles));
-  set_share(observed.occupancy, over(wave_cycles(counters), times(active_cycles, wave_slots)));
-  set_figure(observed.ipc, over(instructions, active_cycles));
-  set_figure(observed.warp_cycles_per_instruction, over(wave_cycles(counters), instructions));
+  observed.active_share = as_share(counters.figure(busy_unit_cycles) / unit_cycles);
+  observed.occupancy = as_share(first_known({wave_cycles / active_cycles.scaled(wave_slots), observed.occupancy}));
+  observed.ipc = instructions / active_cycles;
+  observed.warp_cycles_per_instruction = wave_cycles / instructions;
 }
 
 // Ours. One counter holds all waits for results, and barriers too. They are split between memory and LDS by the
 // number of accesses, one to memory taking about eight times as long.
-void split_result_waits(double share, const Work& work, Stalls& stalls) {
+void split_result_waits(Quantity share, const Work& work, Stalls& stalls) {
   constexpr double memory_to_lds_latency = 8;
-  const double lds = work.shared_requests.value_or(0);
-  const double lds_part = over(lds, lds + memory_to_lds_latency * work.global_load_requests.value_or(0)).value_or(0);
-  set_share(stalls.memory, share * (1 - lds_part));
-  if (work.shared_requests) set_share(stalls.short_wait, share * lds_part);
+  const Quantity weights = work.shared_requests + work.global_load_requests.scaled(memory_to_lds_latency);
+  stalls.short_wait = share * (work.shared_requests / weights);
+  stalls.memory = share * rest_of(first_known({work.shared_requests / weights, Quantity::derived(0)}));
 }
 
 // Ours. A wave that cannot issue is waiting for the arithmetic pipes as often as those are busy, and otherwise for room
 // in the memory queue.
-void split_issue_waits(double share, Figure lds_share, Observation& observed) {
-  set_share(observed.stalls.shared_queue, lds_share);
-  if (!observed.utilisation.compute) return;
-  const double rest = share - lds_share.value_or(0);
-  const double busy = std::min(1.0, over(*observed.utilisation.compute, observed.active_share.value_or(1)).value_or(0));
-  set_share(observed.stalls.math_pipe, rest * busy);
-  set_share(observed.stalls.memory_queue, rest * (1 - busy));
+void split_issue_waits(Quantity share, Quantity lds_share, Observation& observed) {
+  const Quantity rest = lds_share ? excess(share, lds_share) : share;
+  const Quantity busy =
+      as_share(observed.utilisation.compute / first_known({observed.active_share, Quantity::derived(1)}));
+  observed.stalls.shared_queue = lds_share;
+  observed.stalls.math_pipe = rest * busy;
+  observed.stalls.memory_queue = rest * rest_of(busy);
 }
 
 void apply_stalls(const Counters& counters, Kernel& kernel) {
-  const Figure results = counters.get(waiting_for_result);
-  const Figure issue = counters.get(waiting_to_issue);
-  const Figure running = counters.get(executing);
   // The three states make up a wave's life. Their sum keeps the shares consistent when passes differ.
-  const Figure total = results && issue && running ? *results + *issue + *running : counters.get(wave_quad_cycles);
-  if (const Figure share = over(results, total)) split_result_waits(*share, kernel.work, kernel.observed.stalls);
-  if (const Figure share = over(issue, total)) {
-    split_issue_waits(*share, over(counters.get(waiting_to_issue_lds), total), kernel.observed);
-  }
+  const Quantity total =
+      first_known({counters.figure(waiting_for_result) + counters.figure(waiting_to_issue) + counters.figure(executing),
+                   counters.figure(wave_quad_cycles)});
+  const auto share = [&](Counter state) { return as_share(counters.figure(state) / total); };
+  split_result_waits(share(waiting_for_result), kernel.work, kernel.observed.stalls);
+  split_issue_waits(share(waiting_to_issue), share(waiting_to_issue_lds), kernel.observed);
   // Of the four cycles that an instruction holds its wave, one issues it.
-  set_share(kernel.observed.stalls.dependency, times(over(running, total), 1 - 1 / cycles_per_quad));
+  kernel.observed.stalls.dependency = share(executing).scaled(1 - 1 / cycles_per_quad);
 }
 
 // As rocprof-compute defines them.
 void apply_hit_rates(const Counters& counters, Observation& observed) {
-  const Figure hits = counters.get(l2_hits);
-  const Figure misses = counters.get(l2_misses);
-  set_share(observed.l2_hit_rate, hits && misses ? over(hits, *hits + *misses) : counters.get(l2_hit_share));
-  const Figure reads = counters.get(l1_read_requests);
-  const Figure writes = counters.get(l1_write_requests);
-  const Figure missed = reads && writes ? over(*reads + *writes, counters.get(l1_accesses)) : std::nullopt;
-  if (missed) set_share(observed.l1_hit_rate, 1 - *missed);
+  const Quantity hits = counters.figure(l2_hits);
+  observed.l2_hit_rate =
+      as_share(first_known({hits / (hits + counters.figure(l2_misses)), counters.figure(l2_hit_share)}));
+  const Quantity missed = counters.figure(l1_read_requests) + counters.figure(l1_write_requests);
+  observed.l1_hit_rate = rest_of(missed / counters.figure(l1_accesses));
 }
 
 }  // namespace
 
 void apply_activity(const Counters& counters, const Chip& chip, Kernel& kernel) {
   Observation& observed = kernel.observed;
-  if (!observed.core_mhz) set_figure(observed.core_mhz, times(clock_hz(counters, chip, kernel), 1e-6));
+  const Quantity duration_us = observed.duration_s.scaled(1e6);
+  fill_in(observed.core_mhz, {clock_mhz(counters, chip, duration_us)});
   apply_hit_rates(counters, observed);
-  set_share(observed.occupancy, counters.get(occupancy_share));
+  observed.occupancy = as_share(counters.figure(occupancy_share));
   // RDNA counts cycles in other units, per pair of compute units.
   if (chip.generation == Generation::rdna) return;
 
-  const Figure timed_cycles = times(times(observed.core_mhz.optional(), 1e6), observed.duration_s.optional());
-  const Figure unit_cycles = times(either(timed_cycles, over(counters.get(gpu_cycles), chip.dies)), chip.compute_units);
-  apply_utilisation(counters, unit_cycles, observed.utilisation);
-  apply_residency(counters, chip, unit_cycles, kernel);
+  const Quantity cycles = first_known({observed.core_mhz * duration_us, counters.figure(gpu_cycles) / chip.dies});
+  apply_utilisation(counters, cycles * chip.compute_units, observed.utilisation);
+  apply_residency(counters, chip, cycles * chip.compute_units, kernel);
   apply_stalls(counters, kernel);
 }
 

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <string_view>
 
+#include "traces/quantity_math.hpp"
+
 namespace portent::amd {
 namespace {
 
@@ -17,26 +19,27 @@ Generation generation_of(std::string_view architecture) {
 }
 
 // From the compute units, because rocprof-compute writes 1 die for GPUs that it does not know.
-std::optional<double> dies_of(const Chip& chip) {
+Quantity dies_of(const Chip& chip) {
   constexpr double cdna3_units_per_die = 38;
   constexpr double cdna4_units_per_die = 32;
   constexpr double cut_down_units_per_die = 20;  // MI308X
-  if (chip.generation == Generation::unknown) return std::nullopt;
-  if (!chip.has_wide_reads()) return 1;
-  if (!chip.compute_units || *chip.compute_units < 1) return std::nullopt;
+  if (chip.generation == Generation::unknown) return {};
+  if (!chip.has_wide_reads()) return Quantity::derived(1);
+  if (!chip.compute_units) return {};
   const double units = *chip.compute_units;
-  if (chip.generation == Generation::cdna4) return std::ceil(units / cdna4_units_per_die);
-  return std::ceil(units /
-                   (std::fmod(units, cut_down_units_per_die) == 0 ? cut_down_units_per_die : cdna3_units_per_die));
+  const double cdna3_die = std::fmod(units, cut_down_units_per_die) == 0 ? cut_down_units_per_die : cdna3_units_per_die;
+  return Quantity::derived(std::ceil(units / (chip.generation == Generation::cdna4 ? cdna4_units_per_die : cdna3_die)));
 }
 
 }  // namespace
 
 Chip chip_of(const DeviceClues& gpu) {
-  Chip chip{.generation = generation_of(gpu.architecture), .compute_units = gpu.sms, .max_mhz = gpu.max_core_mhz};
+  Chip chip{.generation = generation_of(gpu.architecture),
+            .compute_units = if_positive(Quantity::measured(gpu.sms.value_or(0))),
+            .max_mhz = if_positive(Quantity::measured(gpu.max_core_mhz.value_or(0)))};
   chip.dies = dies_of(chip);
-  if (chip.generation == Generation::cdna1 || chip.generation == Generation::cdna2) chip.engines = 8;
-  if (chip.has_wide_reads() && chip.dies) chip.engines = 4 * *chip.dies;
+  if (chip.generation == Generation::cdna1 || chip.generation == Generation::cdna2) chip.engines = Quantity::derived(8);
+  if (chip.has_wide_reads()) chip.engines = chip.dies.scaled(4);
   return chip;
 }
 

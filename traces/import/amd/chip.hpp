@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "devices/clues.hpp"
 #include "devices/device.hpp"
+#include "traces/quantity.hpp"
 
 namespace portent::amd {
 
@@ -13,10 +13,10 @@ enum class Generation : std::uint8_t { unknown, vega, cdna1, cdna2, cdna3, cdna4
 /// What it takes to interpret a GPU's counters.
 struct Chip {
   Generation generation = Generation::unknown;
-  std::optional<double> compute_units;
-  std::optional<double> max_mhz;
-  std::optional<double> dies;     ///< XCDs, each with an L2 and a cycle counter of its own.
-  std::optional<double> engines;  ///< Shader engines.
+  Quantity compute_units;
+  Quantity max_mhz;
+  Quantity dies;     ///< XCDs, each with an L2 and a cycle counter of its own.
+  Quantity engines;  ///< Shader engines.
 
   /// MI300 and later move 128 bytes per read request, earlier GPUs 64.
   bool has_wide_reads() const { return generation == Generation::cdna3 || generation == Generation::cdna4; }

@@ -23,9 +23,11 @@ class CountedKernels {
 
   void add(const Dispatch& dispatch) {
     counters_.clear();
+    bool has_zero = false;
     for (const auto& [id, value] : dispatch.counters) {
       counters_.set(id, counters_.get(id).value_or(0) + value);
       has_values_ = has_values_ || value > 0;
+      has_zero = has_zero || value == 0;
     }
     kernel_.name = dispatch.name;
     kernel_.shape = dispatch.shape;
@@ -35,7 +37,7 @@ class CountedKernels {
     list_.add(kernel_);
 
     has_counters_ = has_counters_ || !dispatch.counters.empty();
-    has_dead_blocks_ = has_dead_blocks_ || without_dead_counters(counters_);
+    has_dead_blocks_ = has_dead_blocks_ || (has_zero && without_dead_counters(counters_));
     may_be_packed_ = may_be_packed_ || kernel_.work.fp32_flops.value_or(0) + kernel_.work.fp16_flops.value_or(0) > 0;
     has_fetch_size_ = has_fetch_size_ || counters_.get(fetched_bytes);
   }

@@ -69,6 +69,7 @@ struct DispatchTable::State {
   DispatchColumns columns;
   std::map<std::string, std::optional<ScaledCounter>, std::less<>> long_counters;
   std::vector<Dispatch> ring;  // Launch n lies at n % open_launches, so that its storage is used again.
+  std::set<std::int64_t> gpus;
   std::size_t opened = 0;
   std::size_t taken = 0;
   std::int64_t highest_id = -1;
@@ -139,6 +140,7 @@ Dispatch& DispatchTable::State::launch_of_row() {
   if (ring.size() < open_launches) ring.emplace_back();
   Dispatch& dispatch = ring[opened % open_launches];
   read_launch(dispatch);
+  gpus.insert(dispatch.stream.gpu);
   ++opened;
   return dispatch;
 }
@@ -199,6 +201,7 @@ void DispatchTable::next() {
 
 const std::string& DispatchTable::file() const { return state_->source.name(); }
 bool DispatchTable::has_counters() const { return state_->columns.has_counters; }
+const std::set<std::int64_t>& DispatchTable::gpus() const { return state_->gpus; }
 bool DispatchTable::has_mi300_names() const { return state_->has_mi300_names; }
 
 std::vector<std::string> DispatchTable::notes() const {

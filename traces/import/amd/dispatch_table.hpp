@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -44,6 +45,8 @@ class DispatchTable {
   bool has_counters() const;
   /// Whether a counter has a name that only MI300 and later GPUs use.
   bool has_mi300_names() const;
+  /// The numbers of the GPUs that the launches read so far ran on.
+  const std::set<std::int64_t>& gpus() const;
   /// What was lost of the rows read so far.
   std::vector<std::string> notes() const;
 

@@ -80,6 +80,15 @@ Trace read_launches(RunFiles& files, const DeviceClues& gpu) {
   return parts.size() == 1 ? std::move(parts.front()) : merge_traces(std::move(parts));
 }
 
+void add_table_notes(const DispatchTable& table, const std::vector<Agent>& agents, Trace& trace) {
+  for (std::string& note : table.notes()) trace.notes.push_back(std::move(note));
+  const auto label = [](const DeviceClues& gpu) { return gpu.name.empty() ? gpu.architecture : gpu.name; };
+  for (const std::int64_t number : table.gpus()) {
+    const std::string other = label(clues_of_agent(agents, number));
+    if (other != label(trace.reference)) return trace.notes.push_back(mixed_gpus_note(label(trace.reference), other));
+  }
+}
+
 }  // namespace
 }  // namespace amd
 
@@ -94,11 +103,8 @@ Trace read_rocprof(std::vector<Source>& sources, const Device* reference) {
   Trace trace = amd::read_launches(files, known);
   trace.tools = {"rocprof"};
   trace.reference = stated;
-  for (const auto* tables : {&files.counted, &files.traced}) {
-    for (const amd::DispatchTable& table : *tables) {
-      for (std::string& note : table.notes()) trace.notes.push_back(std::move(note));
-    }
-  }
+  for (const amd::DispatchTable& table : files.counted) amd::add_table_notes(table, files.agents, trace);
+  for (const amd::DispatchTable& table : files.traced) amd::add_table_notes(table, files.agents, trace);
   return trace;
 }
 
