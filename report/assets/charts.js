@@ -2,6 +2,7 @@
 
 const chartFont = "12px system-ui, sans-serif";
 const colours = { ink: "var(--ink)", muted: "var(--muted)", paper: "var(--paper)", blue: "var(--blue)", orange: "var(--orange)", grey: "var(--grey)" };
+const labelBelow = { labelAnchor: "center", labelOffset: 40 };
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 ruler.font = chartFont;
 
@@ -61,11 +62,14 @@ function chartWidth(id) {
 /**
  * @param {string} id
  * @param {string} description For screen readers.
- * @param {object} options Of Plot.plot().
+ * @param {{x: any, y: any, marks: unknown[]} & Record<string, unknown>} options Of Plot.plot().
  */
 function showChart(id, description, options) {
   const frame = { width: chartWidth(id), marginTop: 36, marginRight: 28, marginBottom: 46, marginLeft: 72 };
-  const svg = Plot.plot({ ...frame, style: { font: chartFont }, ariaLabel: description, ...options });
+  // Left to itself, Plot blanks some of a logarithmic axis's ticks.
+  const logAxes = [[options.x, Plot.axisX], [options.y, Plot.axisY]].filter(([scale]) => scale.type === "log");
+  const marks = [logAxes.map(([scale, axis]) => axis(scale.ticks, { text: scale.tickFormat, labelArrow: "none", ...(axis === Plot.axisX && labelBelow) })), options.marks];
+  const svg = Plot.plot({ ...frame, style: { font: chartFont }, ariaLabel: description, ...options, x: { ...labelBelow, ...options.x }, marks });
   svg.setAttribute("role", "img");
   const save = element("button", { type: "button", "aria-label": `Save as SVG: ${description}` }, ["Save as SVG"]);
   save.addEventListener("click", () => saveSvg(svg, id));
@@ -136,13 +140,14 @@ function overlap(a, b) {
 
 /**
  * The first place beside a point where a label covers nothing.
- * @param {{x: number, y: number}} point In pixels.
+ * @param {{x: number, y: number, radius: number}} point In pixels.
  * @param {number} width
  * @param {Box[]} taken
  * @param {Box} frame
  */
-function freePlace({ x, y }, width, taken, frame) {
-  const offsets = [[9, -7], [-9 - width, -7], [-width / 2, -22], [-width / 2, 8], [6, -20], [6, 6], [-6 - width, -20], [-6 - width, 6]];
+function freePlace({ x, y, radius }, width, taken, frame) {
+  const gap = radius + 3;
+  const offsets = [[gap, -7], [-gap - width, -7], [-width / 2, -gap - 14], [-width / 2, gap], [radius, -radius - 14], [radius, radius], [-radius - width, -radius - 14], [-radius - width, radius]];
   return offsets
     .map(([dx, dy]) => ({ left: x + dx, right: x + dx + width, top: y + dy, bottom: y + dy + 14 }))
     .filter((box) => box.left >= frame.left && box.right <= frame.right && box.top >= frame.top && box.bottom <= frame.bottom)
@@ -151,13 +156,13 @@ function freePlace({ x, y }, width, taken, frame) {
 
 /**
  * A mark that labels points in the order given, and leaves a point to its tooltip where there is no room.
- * @param {{x: number, y: number, label: string}[]} points An empty label only keeps the point clear.
+ * @param {{x: number, y: number, label: string, radius?: number}[]} points An empty label only keeps the point clear.
  */
 function pointLabels(points) {
   return (/** @type {unknown} */ index, /** @type {any} */ scales, /** @type {unknown} */ values, /** @type {any} */ size) => {
     const frame = { left: size.marginLeft, right: size.width, top: size.marginTop - 8, bottom: size.height - size.marginBottom };
-    const spots = points.map((point) => ({ x: scales.x(point.x), y: scales.y(point.y), label: clipped(point.label, 34) }));
-    const taken = spots.map(({ x, y }) => ({ left: x - 4, right: x + 4, top: y - 4, bottom: y + 4 }));
+    const spots = points.map((point) => ({ x: scales.x(point.x), y: scales.y(point.y), label: clipped(point.label, 34), radius: point.radius || 5 }));
+    const taken = spots.map(({ x, y, radius }) => ({ left: x - radius, right: x + radius, top: y - radius, bottom: y + radius }));
     const group = d3.create("svg:g").attr("aria-label", "labels").attr("text-anchor", "start").attr("pointer-events", "none");
     group.attr("stroke", colours.paper).attr("stroke-width", 3).attr("paint-order", "stroke").attr("stroke-linejoin", "round");
     for (const spot of spots) {

@@ -141,7 +141,7 @@ function markChosenRow(lines, text) {
 }
 
 /** @param {View} view */
-function drawTradeOff({ report, timed }) {
+function drawTradeOff({ report, timed, gpu: chosen }) {
   const hasCosts = report.devices.some((gpu) => gpu.cost);
   const byCost = hasCosts && control("price").value === "cost";
   byId("price-choice").hidden = !hasCosts;
@@ -153,6 +153,7 @@ function drawTradeOff({ report, timed }) {
   if (gpus.length === 0) return showNoChart("trade-off", `No GPU that qualifies has a predicted ${byCost ? "cost" : "energy"}.`);
   // The filter changes the front, so it is found here. GPUs come fastest first.
   const front = gpus.filter((gpu, i) => gpus.slice(0, i).every((faster) => y(gpu) < y(faster)));
+  const labelled = [...new Set([...front, ...gpus.filter((gpu) => gpu === chosen || gpu.is_reference), ...gpus])];
   showChart("trade-off", "Time against energy or cost, with the Pareto front", {
     height: gpus.length > 12 ? 480 : 320,
     x: logAxis(gpus.map(x), rankedTimeName(report), tickFormat("s")),
@@ -160,7 +161,7 @@ function drawTradeOff({ report, timed }) {
     marks: [
       Plot.line(front, { x, y, curve: "step-after", stroke: colours.muted }),
       Plot.dot(front, { x, y, r: 8, stroke: colours.muted }),
-      pointLabels([...new Set([...front, ...gpus])].map((gpu) => ({ x: x(gpu), y: y(gpu), label: gpu.label }))),
+      pointLabels(labelled.map((gpu) => ({ x: x(gpu), y: y(gpu), label: gpu.label, radius: front.includes(gpu) ? 8 : 5 }))),
       gpuDots(gpus, { x, y, title: gpus.map((gpu) => `${gpuTip(gpu)}${gpu.cost ? `\n${costs.format(gpu.cost)} ${costs.unit}` : ""}`) }),
     ],
   });

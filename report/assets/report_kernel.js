@@ -44,12 +44,12 @@ function drawQuadrant({ report, rows, kernel }) {
   const reached = gpus.map((gpu, i) => Math.min(adjusted[i], slope * gpu.bandwidth));
   const used = reached.map((ops) => ops / slope);
   const x = logAxis([...bandwidths, ...used, d3.min(used) / 1.3], "DRAM bandwidth", tickFormat("B/s"));
-  const y = logAxis([...peaks, ...reached, d3.min(reached) / 1.3], `${kernel.type} throughput`, tickFormat("op/s"));
+  const y = logAxis([...peaks, ...reached, d3.min(reached) / 1.5], `Throughput, ${kernel.type.replace("fp", "FP")}`, tickFormat("OP/s"));
   const ends = [Math.max(x.domain[0], y.domain[0] / slope), Math.min(x.domain[1], y.domain[1] / slope)];
   const diagonal = ends.map((bandwidth) => [bandwidth, slope * bandwidth]);
   const tips = gpus.map((gpu, i) =>
-    `${gpu.label}: ${reached[i] < adjusted[i] ? "memory" : "compute"} bound\nPeak ${quantity(peaks[i], "op/s")}\n` +
-    `With this mix ${quantity(adjusted[i], "op/s")}\nReaches ${quantity(reached[i], "op/s")}\nBandwidth ${quantity(gpu.bandwidth, "B/s")}`);
+    `${gpu.label}: ${reached[i] < adjusted[i] ? "memory" : "compute"} bound\nPeak ${quantity(peaks[i], "OP/s")}\n` +
+    `With this mix ${quantity(adjusted[i], "OP/s")}\nReaches ${quantity(reached[i], "OP/s")}\nBandwidth ${quantity(gpu.bandwidth, "B/s")}`);
   const region = { fill: colours.muted, fontStyle: "italic", fontSize: 13 };
   showChart("quadrant", "Quadrant split: the chosen kernel against the GPUs' bandwidth and throughput", {
     height: gpus.length > 6 ? 520 : 380,

@@ -43,7 +43,7 @@ function drawMap({ report, rows, gpu: chosenGpu, kernel: chosenKernel, choose })
   const shade = d3.scaleLog([1 / 8, 1, 8], ["#c85200", "#f1f1ef", "#0068a8"]).interpolate(d3.interpolateLab).clamp(true);
   const fills = cells.map((cell) => shade(cell.speedup || 1));
   const marginLeft = labelMargin(rows.map((gpu) => gpu.label));
-  const columnWidth = Math.min(170, Math.max(76, (chartWidth("map") - marginLeft) / kernels.length));
+  const columnWidth = Math.min(240, Math.max(76, (chartWidth("map") - marginLeft) / kernels.length));
   const letters = Math.floor(columnWidth / 7);
   const titles = kernels.map((kernel) => clipped(kernel.label, 3 * letters).replace(new RegExp(`(.{${letters}})(?=.)`, "gu"), "$1\n"));
   const marginTop = 12 + 13 * d3.max(titles.map((title) => title.split("\n").length));
@@ -73,8 +73,10 @@ function drawRoofline({ report, gpu, kernel: chosen }) {
     .map((outcome, rank) => {
       const { kernel } = outcome;
       const label = kernel === chosen || rank < 12 ? kernel.label : "";
-      return { outcome, label, time: Number(outcome.time), x: Number(kernel.flops) / Number(kernel.dram_bytes), y: (Number(kernel.flops) * kernel.launches) / Number(outcome.time) };
+      return { outcome, label, radius: kernel === chosen ? 13 : 7, time: Number(outcome.time), x: Number(kernel.flops) / Number(kernel.dram_bytes), y: (Number(kernel.flops) * kernel.launches) / Number(outcome.time) };
     });
+  const absent = report.kernels.length - points.length;
+  byId("off-roofline").textContent = absent > 0 && points.length > 0 ? `${absent} of the kernels lack${absent === 1 ? "s" : ""} FLOPs, DRAM bytes or a time, and cannot be placed.` : "";
   if (points.length === 0) return showNoChart("roofline", "A roofline needs FLOPs and DRAM bytes, which the profile has for no kernel that runs on this GPU.");
   const ridges = gpu.roofs.map((roof) => roof.flops / gpu.peak_bandwidth);
   const x = logAxis([...points.map((point) => point.x), d3.min(ridges) / 4, d3.max(ridges) * 8], "Intensity, FLOPs per DRAM byte", d3.format("~g"));
@@ -82,21 +84,22 @@ function drawRoofline({ report, gpu, kernel: chosen }) {
   const heights = [...points.map((point) => point.y), ...gpu.roofs.map((roof) => 1.2 * roof.flops), left * gpu.peak_bandwidth];
   const roofs = gpu.roofs.map((roof, i) => ({ ...roof, ridge: ridges[i] }));
   const picked = points.filter((point) => point.outcome.kernel === chosen);
-  const lines = [{ x: left * 1.6, y: left * 1.6 * gpu.peak_bandwidth, label: `DRAM ${quantity(gpu.peak_bandwidth, "B/s")}` }];
+  const slopeMiddle = Math.sqrt(left * d3.max(ridges));
   showChart("roofline", `Roofline of the ${gpu.label} with all kernels`, {
     height: 400,
     marginLeft: 96,
     marginRight: labelMargin(roofs.map(roofLabel)),
     x,
     y: logAxis(heights, "Throughput", tickFormat("FLOP/s")),
-    r: { range: [3, 10] },
+    r: { range: [3, 9] },
     marks: [
       Plot.line([left, d3.max(ridges)].map((intensity) => [intensity, intensity * gpu.peak_bandwidth]), { stroke: colours.muted }),
+      Plot.text([`DRAM ${quantity(gpu.peak_bandwidth, "B/s")}`], { x: [slopeMiddle], y: [slopeMiddle * gpu.peak_bandwidth], textAnchor: "end", dx: -8, dy: -8 }),
       Plot.ruleY(roofs, { y: "flops", x1: "ridge", x2: right, stroke: colours.muted, strokeWidth: 1.5 }),
       Plot.text(roofs, { x: right, y: "flops", text: roofLabel, textAnchor: "start", dx: 6 }),
       Plot.dot(points, { x: "x", y: "y", r: "time", fill: colours.blue, fillOpacity: 0.6, tip: true, title: points.map((point) => `${outcomeTip(point.outcome)}\n${quantity(point.y, "FLOP/s")}`) }),
       Plot.dot(picked, { x: "x", y: "y", r: 12, stroke: colours.orange, strokeWidth: 2 }),
-      pointLabels([...new Set([...picked, ...lines, ...points])]),
+      pointLabels([...new Set([...picked, ...points])]),
     ],
   });
 }

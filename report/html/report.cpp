@@ -8,14 +8,18 @@
 #include "report/comparison_view.hpp"
 #include "report/html/page.hpp"
 #include "report/prediction_view.hpp"
-#include "report/trace_summary.hpp"
 
 namespace portent {
 namespace {
 
 using Ranking = std::vector<const DevicePrediction*>;
 
-std::string seconds_text(double time_s) { return format_quantity(time_s, Dimension::seconds); }
+/// With the micro sign that the charts use, and a space that does not break.
+std::string seconds_text(double time_s) {
+  const std::string text = format_quantity(time_s, Dimension::seconds);
+  const std::size_t space = text.find(' ');
+  return fmt::format("{}\u00a0{}", text.substr(0, space), text.ends_with("us") ? "µs" : text.substr(space + 1));
+}
 
 std::string report_headline(const Prediction& prediction, const Ranking& ranked) {
   const DevicePrediction& best = *ranked.front();
@@ -27,7 +31,9 @@ std::string report_headline(const Prediction& prediction, const Ranking& ranked)
                                  : fmt::format("The {} is the fastest of {} GPUs: {}", name, ranked.size(), time);
   const auto speedup = best.wall_s ? speedup_of(prediction.reference_wall_s, best.wall_s) : best.speedup;
   if (!speedup || !prediction.reference || prediction.reference->spec == best.device.spec) return answer;
-  return fmt::format("{}, {} the speed of the {}", answer, ratio_cell(speedup).text, prediction.reference->name);
+  const std::string factor = ratio_cell(speedup).text;
+  return fmt::format("{}, {}× the speed of the {}", answer, factor.substr(0, factor.size() - 1),
+                     prediction.reference->name);
 }
 
 std::string certainty_sentence(const Ranking& ranked) {
@@ -53,7 +59,8 @@ std::string limit_sentence(const DevicePrediction& best) {
 
 std::string report_lead(const Report& report, const Ranking& ranked) {
   const std::string failure = failure_of(report.trace, *ranked.front());
-  return fmt::format("Predicted from a profile of {}.{}{}{}", trace_headline(report.trace), certainty_sentence(ranked),
+  return fmt::format("Predicted from a profile of {}.{}{}{}",
+                     counted(std::ssize(report.trace.kernels), "kernel", "kernels"), certainty_sentence(ranked),
                      limit_sentence(*ranked.front()), failure.empty() ? "" : fmt::format(" {}.", failure));
 }
 

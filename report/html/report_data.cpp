@@ -173,7 +173,7 @@ void write_page_kernel(JsonWriter& json, const Report& report, const PageKernel&
 std::vector<std::string> basis_sentences(const Report& report) {
   const Prediction& prediction = report.prediction;
   std::vector<std::string> sentences{
-      fmt::format("The model is {}: {}", prediction.model, find_model(prediction.model).summary),
+      fmt::format("Model: {}. {}", prediction.model, find_model(prediction.model).summary),
       coverage_sentence(report.trace),
       "Every GPU does the same work as the profiled one, at its typical sustained clock unless its name says "
       "otherwise"};
