@@ -71,7 +71,7 @@ TEST_CASE("a table that is cut short keeps its whole rows, and one with a broken
 TEST_CASE("statistics leave out barriers, copies and API calls") {
   const Trace trace = read_amd_text(
       "Name,Calls,TotalDurationNs,AverageNs,Percentage\n<barrier packet>,5,9000,1800,60\n"
-      "hipMemcpy,1,50,50,1\nMEMORY_COPY_HOST_TO_DEVICE,1,50,50,1\nhipAdd(int*),4,6000,1500,40\n");
+      "hipMemcpy,1,50,50,1\nMEMORY_COPY_HOST_TO_DEVICE,1,50,50,1\nhipAdd(int*),4,6000,1500,40\nTotal,11,15100,,\n");
   CHECK(launches_in(trace) == 4);
   CHECK(relative_error(seconds_in(trace), 6e-6) < 1e-9);
   CHECK(contains(amd_error_of("Name,Calls,TotalDurationNs\nadd,1.5,10\n"), "'1.5' calls"));

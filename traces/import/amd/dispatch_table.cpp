@@ -133,7 +133,9 @@ Dispatch& DispatchTable::State::launch_of_row() {
     const std::int64_t process = trailing_number(table.text(columns.process));
     for (std::size_t number = opened; number > taken; --number) {
       Dispatch& open = ring[(number - 1) % open_launches];
-      if (open.id == id && open.stream.process == process && open.name == table.text(columns.name)) return open;
+      const bool is_same_process =
+          columns.process ? open.stream.process == process : open.name == table.text(columns.name);
+      if (open.id == id && is_same_process) return open;
     }
   }
   highest_id = std::max(highest_id, id);

@@ -17,6 +17,7 @@ namespace {
 
 // The tables of barriers, copies, API calls and whole domains have the same columns as that of kernels.
 bool names_kernel(std::string_view name) {
+  if (name.empty() || equals_ignoring_case(name, "Total")) return false;  // A spreadsheet's sum.
   constexpr std::array<std::string_view, 12> other_prefixes{
       "<barrier", "MEMORY_", "KERNEL_DISPATCH", "SCRATCH_MEMORY", "HIP_API",    "HSA_API",
       "MARKER_",  "hsa_",    "__hip",           "async-copy",     "CopyHostTo", "CopyDeviceTo"};
