@@ -28,6 +28,9 @@ class NsysCsvTables : public StatsTables {
     while (csv_.next_row()) {
       if (std::ranges::any_of(csv_.row(), is_number)) return true;
       if (csv_.row_repeats_header()) continue;
+      if (std::ranges::count(csv_.row(), "ns") + std::ranges::count(csv_.row(), "us") > 0) {
+        throw Error(csv_.location(), "this row holds units", "put them in the header, as nsys does: 'Duration (ns)'");
+      }
       is_at_header_ = true;
       break;
     }
