@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "traces/import/shape.hpp"
@@ -9,15 +12,13 @@
 namespace portent {
 namespace {
 
-/// Far above any count, and low enough that products of counters stay finite.
-constexpr double largest_counter = 1e30;
-
 bool ends_in_digit(std::string_view text) { return !text.empty() && text.back() >= '0' && text.back() <= '9'; }
 
 }  // namespace
 
 ValueText split_value(std::string_view text) {
   if (ends_in_digit(text)) return {text, {}};
+  if (text.ends_with('}')) return {trim(text.substr(0, text.rfind('{'))), {}};
   if (const std::size_t open = text.find(" ("); open != std::string_view::npos && text.ends_with(')')) {
     const std::string_view before = text.substr(0, open);
     return {ends_in_digit(before) ? before : text.substr(open + 2, text.size() - open - 3), {}};
@@ -25,6 +26,13 @@ ValueText split_value(std::string_view text) {
   const std::size_t end = text.find_last_of("0123456789") + 1;
   const std::string_view unit = trim(text.substr(end));
   return end > 0 && parse_unit(unit) ? ValueText{text.substr(0, end), unit} : ValueText{text, {}};
+}
+
+bool is_missing_value(std::string_view text) {
+  // ncu marks a value that it does not trust with "(!)".
+  if (ends_in_digit(text)) return text.starts_with("(!)");
+  return is_missing(text) || text.starts_with("(!)") || equals_ignoring_case(text, "no data") ||
+         equals_ignoring_case(text, "<OVERFLOW>") || equals_ignoring_case(text, "<INVALID>");
 }
 
 double unit_factor(CounterId id, std::string_view name, std::string_view unit, const Location& where) {
@@ -39,7 +47,7 @@ double unit_factor(CounterId id, std::string_view name, std::string_view unit, c
 
 std::optional<double> counter_in_cell(const CsvReader& csv, std::size_t column, CounterId id, std::string_view unit) {
   const std::string_view cell = csv.text(column);
-  if (!ends_in_digit(cell) && is_missing(cell)) return std::nullopt;
+  if (is_missing_value(cell)) return std::nullopt;
   const ValueText text = split_value(cell);
   if (!text.unit.empty()) unit = text.unit;
   const double value = csv.number_in(column, text.number);
@@ -51,6 +59,16 @@ std::optional<double> counter_in_cell(const CsvReader& csv, std::size_t column, 
   }
   const std::optional<double> factor = base_unit_factor(id, unit);
   return value * (factor ? *factor : unit_factor(id, csv.header().name(column), unit, csv.location()));
+}
+
+std::optional<std::int64_t> whole_number_in_cell(const CsvReader& csv, std::optional<std::size_t> column) {
+  const std::optional<double> value = csv.amount(column);
+  if (!value) return std::nullopt;
+  if (*value >= 1 && *value == std::floor(*value) && *value <= limits::launches) return std::llround(*value);
+  throw Error(
+      csv.location(),
+      fmt::format("{} in column {} is out of range", quote(csv.text(column)), quote(csv.header().cell(*column))),
+      fmt::format("write a whole number from 1 to {}", limits::launches));
 }
 
 std::optional<Dim3> shape_in_cell(const CsvReader& csv, std::optional<std::size_t> column) {

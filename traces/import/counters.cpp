@@ -28,6 +28,7 @@ std::vector<CounterName> common_counter_names() {
           {"Block Size", counter::block_threads},
           {"launch__block_size", counter::block_threads},
           {"Registers", counter::registers},
+          {"# Registers", counter::registers},
           {"Registers Per Thread", counter::registers},
           {"launch__registers_per_thread", counter::registers},
           {"Shared Memory", counter::shared_bytes},

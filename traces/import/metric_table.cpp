@@ -3,17 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-
-#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "traces/import/architecture.hpp"
 #include "traces/import/cells.hpp"
 #include "traces/import/vocabulary.hpp"
 #include "traces/operation_names.hpp"
-#include "traces/quantity_math.hpp"
 
 namespace portent {
 namespace {
@@ -58,14 +52,9 @@ TableLayout layout_of_table(const CsvReader& csv) {
   return layout;
 }
 
-Quantity whole_number_in(const CsvReader& csv, TableColumn column) {
-  const std::optional<double> value = csv.amount(column);
-  if (!value) return {};
-  if (*value >= 1 && *value == std::floor(*value) && *value <= limits::launches) return Quantity::measured(*value);
-  throw Error(
-      csv.location(),
-      fmt::format("{} in column {} is out of range", quote(csv.text(column)), quote(csv.header().cell(*column))),
-      fmt::format("write a whole number from 1 to {}", limits::launches));
+Quantity size_in_cell(const CsvReader& csv, TableColumn column) {
+  const std::optional<std::int64_t> size = whole_number_in_cell(csv, column);
+  return size ? Quantity::measured(static_cast<double>(*size)) : Quantity();
 }
 
 std::optional<Operation> operation_of_row(const CsvReader& csv, const TableLayout& layout) {
@@ -84,10 +73,10 @@ std::optional<Operation> operation_of_row(const CsvReader& csv, const TableLayou
   }
   return Operation{.kind = *kind,
                    .precision = precision,
-                   .m = whole_number_in(csv, layout.m),
-                   .n = whole_number_in(csv, layout.n),
-                   .k = whole_number_in(csv, layout.k),
-                   .batch = whole_number_in(csv, layout.batch)};
+                   .m = size_in_cell(csv, layout.m),
+                   .n = size_in_cell(csv, layout.n),
+                   .k = size_in_cell(csv, layout.k),
+                   .batch = size_in_cell(csv, layout.batch)};
 }
 
 void read_row_counters(const CsvReader& csv, const TableLayout& layout, Counters& counters) {
@@ -110,7 +99,7 @@ TableRow row_without_counters(const CsvReader& csv, const TableLayout& layout) {
   kernel.name = csv.text(layout.name);
   if (kernel.name.empty())
     throw Error(csv.location(), "the row has no kernel name", "fill in 'Kernel Name', or remove the row");
-  kernel.launches = std::llround(whole_number_in(csv, layout.launches).value_or(1));
+  kernel.launches = whole_number_in_cell(csv, layout.launches).value_or(1);
   kernel.shape = {shape_in_cell(csv, layout.grid), shape_in_cell(csv, layout.block)};
   kernel.operation = operation_of_row(csv, layout);
   kernel.observed.cold_caches = layout.is_from_ncu;

@@ -62,7 +62,7 @@ enum Id : CounterId {
   warp_instructions, thread_instructions, active_thread_instructions, threads_per_warp, active_threads_per_warp,
   working_lane_share, active_lane_share, integer_ops, special_ops, conversion_ops, control_ops, memory_ops, shuffle_ops,
   barrier_ops, atomic_ops, misc_ops, warp_branches, fadd2, fmul2, ffma2, fadd2_per_cycle, fmul2_per_cycle,
-  ffma2_per_cycle, tensor_instructions, tensor_ops_of_any_float,
+  ffma2_per_cycle, tensor_instructions, tensor_thread_instructions, tensor_ops_of_any_float,
   // Global and local memory
   load_requests, store_requests, load_sectors, store_sectors, load_transactions, store_transactions,
   load_transactions_per_request, store_transactions_per_request, texture_transactions, load_bytes_per_sector,

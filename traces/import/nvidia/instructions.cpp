@@ -113,6 +113,7 @@ std::optional<double> operations_per_mma(std::string_view name, int capability, 
 
 /// The A100 and H100 also run HFMA2 on the tensor pipe, mostly as a way to move a constant into a register.
 Quantity true_tensor_instructions(const Launch& launch, const Work& work) {
+  if (launch[tensor_thread_instructions]) return launch[tensor_thread_instructions].scaled(1 / warp_lanes);
   const Quantity all = launch[tensor_instructions];
   if (launch.capability != 80 && launch.capability != 90) return all;
   return first_known({excess(all, work.fp16_fmas.scaled(1 / warp_lanes)), all});

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+#include "traces/import/counters.hpp"
+#include "traces/import/kernel_list.hpp"
+
+namespace portent {
+
+/// One result of Nsight Compute, as any of its outputs gives it.
+struct NcuLaunch {
+  Kernel kernel;           ///< Its name, grid and block; in a summary also its launches.
+  std::string gpu_name;    ///< Only the raw page and reports have it.
+  std::string capability;  ///< "8.6".
+  Counters counters;
+  bool has_failed = false;
+
+  /// Takes a metric's value in base units. A duration that is listed but missing marks a failed measurement.
+  void set(CounterId id, std::optional<double> value);
+  /// Takes the metrics whose values are text, and says whether `name` is one of those.
+  bool set_text(std::string_view name, std::string_view value);
+};
+
+/// Turns the launches of one output into a trace.
+class NcuLaunches {
+ public:
+  void add(NcuLaunch launch);
+  /// Throws Error if there was no launch.
+  Trace finish(const std::string& file);
+
+ private:
+  bool is_on_reference(const NcuLaunch& launch);
+
+  Trace trace_{.tools = {"ncu"}};
+  KernelList kernels_;
+  std::int64_t failed_ = 0;
+  std::string other_gpu_;
+};
+
+}  // namespace portent

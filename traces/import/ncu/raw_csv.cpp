@@ -1,0 +1,125 @@
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/text.hpp"
+#include "traces/import/cells.hpp"
+#include "traces/import/ncu/launches.hpp"
+#include "traces/import/ncu/metrics.hpp"
+#include "traces/import/ncu/pages.hpp"
+
+namespace portent {
+namespace {
+
+/// A metric table may have an ID and ncu's counters too, but none of these other columns.
+bool is_raw_header(const Header& header) {
+  if (header.find("Metric Name")) return false;
+  if (header.find_any({"Function Name", "Demangled Name"}))
+    return header.find_any({"ID", "gpu__time_duration.sum"}).has_value();
+  return header.find("Kernel Name") && header.find_any({"Process ID", "Context", "CC", gpu_name_metric});
+}
+
+/// The graphical program exports a single result as rows of a name and a value, starting with "ID".
+bool is_pairs_header(const Header& header) {
+  return header.size() == 2 && equals_ignoring_case(header.cell(0), "ID") && parse_integer(header.cell(1));
+}
+
+bool has_raw_pairs(std::string_view head) {
+  return contains_ignoring_case(head, "Function Name") && has_header(head, is_pairs_header);
+}
+
+struct MetricColumn {
+  std::size_t column;
+  CounterId id;
+  std::string unit;
+};
+
+struct RawColumns {
+  std::optional<std::size_t> id, kernel, grid, block, capability, gpu_name, opcodes;
+  std::vector<MetricColumn> metrics;
+};
+
+/// `units` is the row under the header; empty where the units are in the header.
+RawColumns raw_columns(const Header& header, const std::vector<std::string_view>& units) {
+  RawColumns columns{header.find("ID"),         header.find_any({"Kernel Name", "Demangled Name", "Function Name"}),
+                     header.find("Grid Size"),  header.find("Block Size"),
+                     header.find("CC"),         header.find_any({gpu_name_metric, "Device Name"}),
+                     header.find(opcode_metric)};
+  for (std::size_t column = 0; column < header.size(); ++column) {
+    const std::string_view unit = column < units.size() ? units[column] : header.unit(column);
+    const std::optional<CounterId> id = find_ncu_metric({header.name(column), unit});
+    if (id && column != columns.grid && column != columns.block)
+      columns.metrics.push_back({column, *id, std::string(unit)});
+  }
+  return columns;
+}
+
+NcuLaunch launch_of_raw_row(const CsvReader& csv, const RawColumns& columns) {
+  NcuLaunch launch{.capability = std::string(csv.text(columns.capability))};
+  launch.kernel = {.name = std::string(csv.text(columns.kernel)),
+                   .shape = {shape_in_cell(csv, columns.grid), shape_in_cell(csv, columns.block)}};
+  launch.set_text(gpu_name_metric, csv.text(columns.gpu_name));
+  launch.set_text(opcode_metric, csv.text(columns.opcodes));
+  for (const auto& [column, id, unit] : columns.metrics) launch.set(id, counter_in_cell(csv, column, id, unit));
+  return launch;
+}
+
+Trace read_raw_table(Source& source) {
+  CsvReader csv(source);
+  csv.find_header(is_raw_header);
+  RawColumns columns = raw_columns(csv.header(), {});
+  NcuLaunches launches;
+  for (bool follows_header = true; csv.next_row();) {
+    const bool has_name = !csv.text(columns.kernel).empty();
+    if (has_name && (columns.id ? parse_number(csv.text(columns.id)).has_value() : !csv.row_repeats_header())) {
+      refuse_cut_row(csv, source, csv.header().size());
+      launches.add(launch_of_raw_row(csv, columns));
+      follows_header = false;
+    } else if (!has_name && follows_header && csv.row().size() > *columns.kernel) {
+      columns = raw_columns(csv.header(), csv.row());
+    } else if (is_raw_header(Header({csv.row().begin(), csv.row().end()}))) {
+      csv.use_row_as_header();
+      columns = raw_columns(csv.header(), {});
+      follows_header = true;
+    }
+  }
+  return launches.finish(source.name());
+}
+
+void read_raw_pair(const CsvReader& csv, NcuLaunch& launch) {
+  const Header title({std::string(csv.text(0))});
+  const std::string_view value = csv.text(1);
+  Kernel& kernel = launch.kernel;
+  if (title.find("Demangled Name") || (kernel.name.empty() && title.find("Function Name"))) {
+    kernel.name = value;
+  } else if (title.find_any({"Grid Size", "Block Size"})) {
+    (title.find("Grid Size") ? kernel.shape.grid : kernel.shape.block) = shape_in_cell(csv, 1);
+  } else if (const std::optional<CounterId> id = find_ncu_metric({title.name(0), title.unit(0)})) {
+    launch.set(*id, counter_in_cell(csv, 1, *id, title.unit(0)));
+  } else {
+    launch.set_text(title.find("Device Name") ? gpu_name_metric : title.name(0), value);
+  }
+}
+
+Trace read_raw_pairs(Source& source) {
+  CsvReader csv(source);
+  csv.find_header(is_pairs_header);
+  NcuLaunches launches;
+  NcuLaunch launch;
+  while (csv.next_row()) {
+    if (equals_ignoring_case(csv.text(0), "ID")) launches.add(std::exchange(launch, {}));
+    read_raw_pair(csv, launch);
+  }
+  launches.add(std::move(launch));
+  return launches.finish(source.name());
+}
+
+}  // namespace
+
+bool has_ncu_raw_csv(std::string_view head) { return has_header(head, is_raw_header) || has_raw_pairs(head); }
+
+Trace read_ncu_raw_csv(Source& source) {
+  return has_raw_pairs(source.head()) ? read_raw_pairs(source) : read_raw_table(source);
+}
+
+}  // namespace portent

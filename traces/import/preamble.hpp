@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/source.hpp"
+
+namespace portent {
+
+/// Reads past the messages of a profiler and of the program, however long, until the text that lies ahead passes
+/// `has_results`, and gives that text; it is valid until the next read. If there is none, it throws an Error that
+/// repeats the complaint of `tool`.
+std::string_view skip_preamble(Source& source, bool (*has_results)(std::string_view), std::string_view tool);
+
+}  // namespace portent
