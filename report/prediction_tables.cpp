@@ -74,7 +74,7 @@ void add_device_row(Table& table, const Trace& trace, const Prediction& predicti
   } else {
     row.add_range({"Time", "time_s"}, "80% interval", device.time_s, Dimension::seconds);
   }
-  row.add({"Speed-up", "speedup"}, ratio_cell(device.speedup));
+  row.add({trace.timeline ? "Kernel speed-up" : "Speed-up", "speedup"}, ratio_cell(device.speedup));
   row.add_range({"Energy", "energy_j"}, "", device.energy_j, Dimension::joules);
   const auto cannot_launch = [](const KernelPrediction& kernel) { return kernel.launch.cannot_launch; };
   row.add({"Bound", "bound"}, bound_cell(device.bound, std::ranges::any_of(device.kernels, cannot_launch)));
@@ -136,6 +136,7 @@ std::string failure_lines(const Trace& trace, const std::vector<const DevicePred
 std::string critical_path_lines(const Trace& trace, const DevicePrediction& device, const TextStyle& style) {
   if (!device.application) return "";
   constexpr std::size_t shown = 5;
+  constexpr double least_share = 0.005;
   const ApplicationTime& run = *device.application;
   std::vector<std::string> parts{"host", "copies"};
   std::vector<std::optional<double>> times_s{run.host_s, run.copies_s};
@@ -144,7 +145,7 @@ std::string critical_path_lines(const Trace& trace, const DevicePrediction& devi
 
   Table table{.columns = {{"Critical path on " + device.device.spec, ""}, {"Time", ""}, {"Share", ""}}};
   for (const std::size_t i : longest_first(times_s)) {
-    if (table.rows.size() == shown || times_s[i] <= 0.0) break;
+    if (table.rows.size() == shown || times_s[i] < least_share * run.wall_s) break;
     table.rows.push_back(
         {kernel_cell(parts[i]), quantity_cell(times_s[i], Dimension::seconds), share_cell(times_s[i], run.wall_s)});
   }

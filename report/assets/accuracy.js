@@ -22,7 +22,7 @@ function drawScatter(points) {
       Plot.areaY(x.domain, { x: Number, y1: x.domain.map((time) => 0.75 * time), y2: x.domain.map((time) => 1.25 * time), fill: colours.grey, fillOpacity: 0.25, clip: true }),
       [0.5, 2].map((factor) => Plot.line(diagonal(factor), { stroke: colours.grey, strokeWidth: 1, strokeDasharray: "4,3", clip: true })),
       Plot.line(diagonal(1), { stroke: colours.ink, strokeWidth: 1 }),
-      Plot.dot(points, { x: "measured_s", y: "predicted_s", r: points.length > 500 ? 2 : 3.5, fill: colours.blue, fillOpacity: 0.5, title, tip: true }),
+      Plot.dot(points, { x: "measured_s", y: "predicted_s", r: points.length > 500 ? 2 : 3.5, fill: colours.blue, fillOpacity: 0.5, title, tip }),
     ],
   });
 }
@@ -30,7 +30,7 @@ function drawScatter(points) {
 /** @param {AccuracyPoint[]} points */
 function drawErrors(points) {
   const errors = points.map((point) => Math.abs(signedError(point)));
-  const detail = "|predicted − measured| / measured";
+  const detail = "of the measured time";
   showCards(points.length === 0 ? [] : [
     { title: "Predictions", value: d3.format(",")(points.length), detail: "that match the choices above" },
     { title: "Mean error", value: d3.format(".1%")(d3.mean(errors)), detail },

@@ -3,6 +3,7 @@
 const chartFont = "12px system-ui, sans-serif";
 const colours = { ink: "var(--ink)", muted: "var(--muted)", paper: "var(--paper)", blue: "var(--blue)", orange: "var(--orange)", grey: "var(--grey)" };
 const labelBelow = { labelAnchor: "center", labelOffset: 40 };
+const tip = { lineHeight: 1.3, lineWidth: 32 };
 const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
 ruler.font = chartFont;
 
@@ -17,6 +18,22 @@ function textWidth(text) {
  */
 function labelMargin(labels) {
   return 16 + d3.max(labels, textWidth);
+}
+
+/**
+ * Breaks a name into lines that fit, after a separator where there is one, and cuts what is left.
+ * @param {string} name
+ * @param {number} width
+ * @param {number} mostLines
+ */
+function wrappedName(name, width, mostLines) {
+  const words = name.split(/(?<=[_<, :])/).flatMap((word) => (textWidth(`${word}…`) > width ? Array.from(word) : [word]));
+  const lines = [""];
+  for (const word of words) {
+    if (textWidth(`${lines[lines.length - 1]}${word}…`) > width) lines.push("");
+    lines[lines.length - 1] += word;
+  }
+  return `${lines.slice(0, mostLines).join("\n")}${lines.length > mostLines ? "…" : ""}`;
 }
 
 /**
@@ -52,11 +69,12 @@ function saveSvg(svg, name) {
 }
 
 /**
- * Below this width a chart scrolls sideways, so that its text keeps its size.
+ * On a narrow screen a chart scrolls sideways, so that its text keeps its size.
  * @param {string} id
  */
 function chartWidth(id) {
-  return Math.max(byId(id).clientWidth, 680);
+  const paperWidth = 760;
+  return document.body.classList.contains("printing") ? paperWidth : Math.max(byId(id).clientWidth, 680);
 }
 
 /**

@@ -54,6 +54,7 @@ function startReport() {
   };
 
   fillSelect("gpu", report.devices.map((gpu) => gpu.label));
+  control("gpu").value = String(Math.max(0, report.devices.findIndex((gpu) => gpu.is_recommended)));
   fillSelect("kernel", report.kernels.map((kernel) => kernel.label));
   fillSelect("map-page", d3.range(0, report.kernels.length, mapColumns).map((/** @type {number} */ first) =>
     `${first + 1} to ${Math.min(first + mapColumns, report.kernels.length)} of ${report.kernels.length}`));

@@ -54,7 +54,7 @@ function gpuDots(gpus, options) {
   const vendors = [...new Set(gpus.map((gpu) => gpu.vendor))].sort().reverse().map((vendor) => vendorStyle({ vendor }));
   const fill = { value: (/** @type {Gpu} */ gpu) => vendorStyle(gpu).fill, scale: null };
   const symbol = { value: (/** @type {Gpu} */ gpu) => vendorStyle(gpu).symbol, scale: null };
-  return [Plot.dot(gpus, { r: 5, fill, symbol, stroke: colours.paper, strokeWidth: 1, tip: true, ...options }), legend(vendors)];
+  return [Plot.dot(gpus, { r: 5, fill, symbol, stroke: colours.paper, strokeWidth: 1, tip, ...options }), legend(vendors)];
 }
 
 /** @param {Gpu} gpu */
@@ -102,7 +102,7 @@ function drawRanking({ report, rows }) {
       Plot.text(marked, { x: Number, frameAnchor: "top", dy: -15, text: () => "as profiled", fill: colours.muted }),
       Plot.ruleY(gpus, { y: "index", x1: of("low"), x2: of("high"), stroke: colours.grey, strokeOpacity: 0.55, strokeWidth: 7, strokeLinecap: "round" }),
       Plot.text(gpus, { y: "index", frameAnchor: "right", textAnchor: "start", dx: 16, text: result }),
-      gpuDots(gpus, { y: "index", x: of("time"), title: gpuTip, tip: "y" }),
+      gpuDots(gpus, { y: "index", x: of("time"), title: gpuTip, tip: { ...tip, pointer: "y" } }),
     ],
   });
 }
@@ -110,7 +110,7 @@ function drawRanking({ report, rows }) {
 /** @param {View} view */
 function drawGpuTable({ report, matching, gpu: chosen, choose }) {
   const costs = costScale(report);
-  const titles = ["GPU", rankedTimeName(report), "80% interval", "Speed-up", "Kernels alone", "Energy", `Cost, ${costs.unit}`, "Bound by", "Ruled out"];
+  const titles = ["GPU", rankedTimeName(report), "80% interval", "Speed-up", "Kernels alone", "Energy", `Cost, ${costs.unit}`, "Kernels bound by", "Ruled out"];
   const lines = showTable(byId("gpu-table"), titles, matching.map((gpu) => {
     const { time, low, high, speedup } = rankedTime(gpu);
     return [
@@ -188,7 +188,7 @@ function drawSplit({ rows }) {
     x: linearAxis(walls, "Wall time", tickFormat("s")),
     y: rowAxis(gpus),
     marks: [
-      Plot.barX(parts, { ...stacked, fill: { value: "fill", scale: null }, stroke: colours.paper, tip: "xy", title: (/** @type {typeof parts[0]} */ part) => `${part.gpu.label}\n${part.label}: ${seconds(part.time)}, ${share(part)}` }),
+      Plot.barX(parts, { ...stacked, fill: { value: "fill", scale: null }, stroke: colours.paper, tip: { ...tip, pointer: "xy" }, title: (/** @type {typeof parts[0]} */ part) => `${part.gpu.label}\n${part.label}: ${seconds(part.time)}, ${share(part)}` }),
       Plot.text(parts, Plot.stackX({ ...stacked, fill: { value: parts.map((part) => inkOn(part.fill)), scale: null }, text: parts.map((part) => (part.time > 0.07 * d3.max(walls) ? share(part) : "")) })),
       Plot.text(gpus, { y: "index", x: walls, text: walls.map(seconds), textAnchor: "start", dx: 6 }),
       legend(kinds.filter((kind) => parts.some((part) => part.key === kind.key && part.time > 0))),

@@ -1,6 +1,6 @@
 // The report's views of all kernels: the map of speed-ups, the roofline and the table.
 
-const mapColumns = 10;
+const mapColumns = 8;
 
 /**
  * One kernel on one GPU. Times are totals over the launches.
@@ -43,10 +43,9 @@ function drawMap({ report, rows, gpu: chosenGpu, kernel: chosenKernel, choose })
   const shade = d3.scaleLog([1 / 8, 1, 8], ["#c85200", "#f1f1ef", "#0068a8"]).interpolate(d3.interpolateLab).clamp(true);
   const fills = cells.map((cell) => shade(cell.speedup || 1));
   const marginLeft = labelMargin(rows.map((gpu) => gpu.label));
-  const columnWidth = Math.min(240, Math.max(76, (chartWidth("map") - marginLeft) / kernels.length));
-  const letters = Math.floor(columnWidth / 7);
-  const titles = kernels.map((kernel) => clipped(kernel.label, 3 * letters).replace(new RegExp(`(.{${letters}})(?=.)`, "gu"), "$1\n"));
-  const marginTop = 12 + 13 * d3.max(titles.map((title) => title.split("\n").length));
+  const columnWidth = Math.min(240, Math.max(92, (chartWidth("map") - marginLeft) / kernels.length));
+  const titles = kernels.map((kernel) => wrappedName(kernel.label, columnWidth - 4, 4));
+  const marginTop = 14 + 12 * d3.max(titles.map((title) => title.split("\n").length));
   const place = { x: (/** @type {Outcome} */ cell) => cell.kernel.index, y: (/** @type {Outcome} */ cell) => cell.gpu.index };
   const ink = { ...place, fill: { value: fills.map(inkOn), scale: null } };
   const svg = showChart("map", "Speed-up and bottleneck of each kernel on each GPU", {
@@ -56,7 +55,7 @@ function drawMap({ report, rows, gpu: chosenGpu, kernel: chosenKernel, choose })
     x: { ...rowAxis(kernels.map(({ index }, i) => ({ index, label: titles[i] }))), axis: "top", padding: 0.02 },
     y: { ...rowAxis(rows), padding: 0.06 },
     marks: [
-      Plot.cell(cells, { ...place, fill: { value: fills, scale: null }, rx: 3, title: outcomeTip, tip: true }),
+      Plot.cell(cells, { ...place, fill: { value: fills, scale: null }, rx: 3, title: outcomeTip, tip }),
       Plot.text(cells, { ...ink, dy: -6, fontWeight: 600, text: cells.map((cell) => (cell.speedup ? ratio(cell.speedup) : seconds(cell.time))) }),
       Plot.text(cells, { ...ink, dy: 7, fontSize: 10, text: "bound" }),
       Plot.cell(cells.filter((cell) => cell.gpu === chosenGpu && cell.kernel === chosenKernel), { ...place, stroke: colours.ink, strokeWidth: 2, rx: 3 }),
@@ -97,7 +96,7 @@ function drawRoofline({ report, gpu, kernel: chosen }) {
       Plot.text([`DRAM ${quantity(gpu.peak_bandwidth, "B/s")}`], { x: [slopeMiddle], y: [slopeMiddle * gpu.peak_bandwidth], textAnchor: "end", dx: -8, dy: -8 }),
       Plot.ruleY(roofs, { y: "flops", x1: "ridge", x2: right, stroke: colours.muted, strokeWidth: 1.5 }),
       Plot.text(roofs, { x: right, y: "flops", text: roofLabel, textAnchor: "start", dx: 6 }),
-      Plot.dot(points, { x: "x", y: "y", r: "time", fill: colours.blue, fillOpacity: 0.6, tip: true, title: points.map((point) => `${outcomeTip(point.outcome)}\n${quantity(point.y, "FLOP/s")}`) }),
+      Plot.dot(points, { x: "x", y: "y", r: "time", fill: colours.blue, fillOpacity: 0.6, tip, title: points.map((point) => `${outcomeTip(point.outcome)}\n${quantity(point.y, "FLOP/s")}`) }),
       Plot.dot(picked, { x: "x", y: "y", r: 12, stroke: colours.orange, strokeWidth: 2 }),
       pointLabels([...new Set([...picked, ...points])]),
     ],

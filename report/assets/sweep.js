@@ -44,7 +44,7 @@ function drawHeat(map, { label, key, unit }) {
     x: heatAxis(map.x, plotWidth / 60),
     y: { ...heatAxis(map.y, 24), reverse: true },
     marks: [
-      Plot.cell(cells, { ...place, fill: { value: fills, scale: null }, tip: true, title: texts.map((text, i) => `${settings[i]}\n${label} ${text}`) }),
+      Plot.cell(cells, { ...place, fill: { value: fills, scale: null }, tip, title: texts.map((text, i) => `${settings[i]}\n${label} ${text}`) }),
       plotWidth / columns > 60 && rowHeight > 16 ? Plot.text(cells, { ...place, text: texts, fill: { value: fills.map(inkOn), scale: null } }) : null,
       Plot.cell([cells.find((cell) => cell.value === least)], { ...place, stroke: "#fff", strokeWidth: 2, inset: 2 }),
       legend([...steps].map(([text, fill]) => ({ label: text, fill }))),

@@ -58,7 +58,7 @@ function interval(low, high) {
 /** @param {Maybe} value */
 function ratio(value) {
   if (value === null) return "–";
-  return `${value >= 1000 ? value.toFixed(0) : value.toPrecision(value < 1 ? 2 : 3)}×`;
+  return `${value < 0.1 ? value.toPrecision(2) : value.toFixed(Number(value < 10) + Number(value < 100))}×`;
 }
 
 /** @param {number} share */
@@ -180,12 +180,18 @@ function showAppendix(page) {
 }
 
 /**
- * Draws now, and again when one of the controls or the width of the page changes.
+ * Draws now, and again for print and when one of the controls or the width of the page changes.
  * @param {string[]} ids
  * @param {() => void} draw
  */
 function keepDrawn(ids, draw) {
   for (const id of ids) byId(id).addEventListener("input", draw);
+  for (const event of ["beforeprint", "afterprint"]) {
+    window.addEventListener(event, () => {
+      document.body.classList.toggle("printing", event === "beforeprint");
+      draw();
+    });
+  }
   let width = document.body.clientWidth;
   window.addEventListener("resize", () => {
     if (width === document.body.clientWidth) return;

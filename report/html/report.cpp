@@ -21,11 +21,21 @@ std::string seconds_text(double time_s) {
   return fmt::format("{}\u00a0{}", text.substr(0, space), text.ends_with("us") ? "µs" : text.substr(space + 1));
 }
 
+/// Where kernels are next to none of the run, naming a winner would send a buyer after nothing.
+bool is_limited_elsewhere(const Prediction& prediction, const DevicePrediction& best) {
+  constexpr double small_share = 0.05;
+  return best.application && best.application->kernels_s < small_share * best.application->wall_s &&
+         speedup_of(prediction.reference_wall_s, best.wall_s) < 1 + small_share;
+}
+
 std::string report_headline(const Prediction& prediction, const Ranking& ranked) {
   const DevicePrediction& best = *ranked.front();
   if (!best.time_s) return "None of these GPUs has a prediction for every kernel";
   const std::string name = device_label(best.device);
   const std::string time = seconds_text(ranked_time(best)->value);
+  if (is_limited_elsewhere(prediction, best)) {
+    return fmt::format("A faster GPU gains almost nothing: even on the {} this run takes {}", name, time);
+  }
   const std::string answer = ranked.size() == 1
                                  ? fmt::format("The {} would take {}", name, time)
                                  : fmt::format("The {} is the fastest of {} GPUs: {}", name, ranked.size(), time);
@@ -43,15 +53,14 @@ std::string certainty_sentence(const Ranking& ranked) {
     return device->time_s && ranked_time(*device)->value <= *best->high;
   });
   const std::string close_call =
-      rivals > 0 ? fmt::format(" The prediction for {} lies within it.", counted(rivals, "other GPU", "other GPUs"))
-                 : "";
+      rivals > 0 ? fmt::format(" {} within it.", counted(rivals, "other GPU lies", "other GPUs lie")) : "";
   return fmt::format(" The 80% interval is {} to {}.{}", seconds_text(*best->low), seconds_text(*best->high),
                      close_call);
 }
 
 std::string limit_sentence(const DevicePrediction& best) {
   if (best.application && best.application->wall_s > 0) {
-    return fmt::format(" Kernels take {:.0f}% of that wall time; a faster GPU gains little on the rest.",
+    return fmt::format(" Kernels make up {:.0f}% of its critical path; a faster GPU gains little on the rest.",
                        100 * best.application->kernels_s / best.application->wall_s);
   }
   return best.bound ? fmt::format(" Its main bottleneck: {}.", label_of(*best.bound)) : "";

@@ -124,10 +124,11 @@ void write_packed_outcome(JsonWriter& json, const KernelPrediction& kernel, doub
 }
 
 void write_purchase(JsonWriter& json, const Report& report, const DevicePrediction& result) {
-  const Candidate none;
-  const Candidate& candidate =
-      report.comparison ? report.comparison->candidates[&result - report.prediction.devices.data()] : none;
-  json.field("cost", value_of(candidate.cost_per_run)).field("excluded", result.time_s ? candidate.excluded : "");
+  const auto index = static_cast<std::size_t>(&result - report.prediction.devices.data());
+  const auto& purchase = report.comparison;
+  json.field("cost", purchase ? value_of(purchase->candidates[index].cost_per_run) : std::nullopt);
+  json.field("excluded", purchase && result.time_s ? purchase->candidates[index].excluded : "");
+  json.field("is_recommended", purchase && purchase->recommendation && purchase->recommendation->best == index);
 }
 
 void write_page_device(JsonWriter& json, const Report& report, const DevicePrediction& result,

@@ -28,6 +28,7 @@ type Gpu = Descriptor &
     vendor: string;
     tags: string[];
     is_reference: boolean;
+    is_recommended: boolean;
     bound: string | null;
     failure: string | null;
     excluded: string;
