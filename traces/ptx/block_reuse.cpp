@@ -1,0 +1,87 @@
+#include "traces/ptx/block_reuse.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "traces/ptx/transactions.hpp"
+
+namespace portent::ptx {
+namespace {
+
+/// A Fenwick tree of marks on positions in the stream.
+class Marks {
+ public:
+  explicit Marks(std::size_t size) : sums_(size + 1) {}
+
+  void add(std::size_t position, int change) {
+    for (++position; position < sums_.size(); position += position & (0 - position)) sums_[position] += change;
+  }
+  int before(std::size_t position) const {
+    int sum = 0;
+    for (; position > 0; position &= position - 1) sum += sums_[position];
+    return sum;
+  }
+
+ private:
+  std::vector<int> sums_;
+};
+
+struct Repeat {
+  std::int64_t previous = -1;  ///< The position of the last access to the same sector.
+  bool is_first_write = false;
+};
+
+/// Fills in what each buffer gives and takes, and finds each access's predecessor.
+std::vector<Repeat> group_by_sector(const Block& block, double scale, BlockReuse& reuse) {
+  std::vector<std::pair<std::uint64_t, std::int64_t>> accesses(block.stream.size());
+  for (std::size_t i = 0; i < accesses.size(); ++i) accesses[i] = {block.stream[i] / 2, static_cast<std::int64_t>(i)};
+  std::ranges::sort(accesses);
+  std::vector<Repeat> repeats(accesses.size());
+  BufferUse* use = nullptr;
+  bool was_written = false;
+  for (std::size_t i = 0; i < accesses.size(); ++i) {
+    const auto [sector, position] = accesses[i];
+    const bool writes = block.stream[position] % 2 != 0;
+    if (i > 0 && accesses[i - 1].first == sector) {
+      repeats[position].previous = accesses[i - 1].second;
+    } else {
+      use = &reuse.buffers[nearest_buffer(block.launch.buffers, sector * sector_bytes)];
+      use->sectors.push_back(sector);
+      use->lowest = use->sectors.front();
+      use->highest = sector;
+      use->distinct += scale;
+      if (!writes) use->fetched += scale;
+      was_written = false;
+    }
+    repeats[position].is_first_write = writes && !std::exchange(was_written, true);
+    if (repeats[position].is_first_write) use->written += scale;
+  }
+  return repeats;
+}
+
+}  // namespace
+
+double sectors_of_bucket(std::size_t bucket) { return std::exp2(static_cast<double>(bucket) / 2); }
+
+BlockReuse reuse_within(const Block& block) {
+  BlockReuse reuse;
+  if (block.stream.empty()) return reuse;
+  const double scale = block.counts.sectors() / static_cast<double>(block.stream.size());
+  reuse.is_partial = scale > 1;
+  const std::vector<Repeat> repeats = group_by_sector(block, scale, reuse);
+  // Only the latest access to each sector is marked, so the marks between two accesses are the distinct sectors.
+  Marks marks(repeats.size());
+  for (std::size_t i = 0; i < repeats.size(); ++i) {
+    if (repeats[i].previous >= 0) {
+      const int distance = marks.before(i) - marks.before(repeats[i].previous);
+      DistanceHistogram& histogram = block.stream[i] % 2 != 0 ? reuse.repeated_stores : reuse.repeated_loads;
+      if (!repeats[i].is_first_write) histogram[std::lround(2 * std::log2(distance))] += scale;
+      marks.add(repeats[i].previous, -1);
+    }
+    marks.add(i, 1);
+  }
+  return reuse;
+}
+
+}  // namespace portent::ptx
