@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/csv_row.hpp"
 #include "base/limits.hpp"
@@ -218,6 +219,13 @@ std::string_view CsvReader::text(std::optional<std::size_t> column) const {
 
 std::optional<double> CsvReader::number(std::optional<std::size_t> column) const {
   const std::string_view cell = text(column);
+  // Most cells of a long export are bare digits, which mean the same under either decimal mark.
+  std::uint64_t whole = 0;
+  if (const auto [end, failure] = std::from_chars(cell.begin(), cell.end(), whole);
+      failure == std::errc() && end == cell.end()) {
+    state_->check_width();
+    return static_cast<double>(whole);
+  }
   if (is_missing(cell)) return std::nullopt;
   return number_in(*column, cell);
 }

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/sorting.hpp"
+
 namespace portent {
 namespace {
 
@@ -43,17 +45,12 @@ class CorrelationIndex {
   std::vector<Entry> entries_;
 };
 
-template <class Record, class Key>
-void sort_records(std::vector<Record>& records, Key key) {
-  if (!std::ranges::is_sorted(records, {}, key)) std::ranges::stable_sort(records, {}, key);
-}
-
 /// GPU events come first in the timeline, by start, so a GPU record's index is its event's.
 class RecordLinker {
  public:
   explicit RecordLinker(TimelineRecords records) : records_(std::move(records)) {
-    sort_records(records_.gpu, [](const GpuRecord& record) { return record.activity.span.start_ns; });
-    sort_records(records_.calls, [](const CallRecord& call) { return call.span.start_ns; });
+    sort_unless_sorted(records_.gpu, [](const GpuRecord& record) { return record.activity.span.start_ns; });
+    sort_unless_sorted(records_.calls, [](const CallRecord& call) { return call.span.start_ns; });
     origin_ns_ = span(0).start_ns;
     if (!records_.calls.empty()) origin_ns_ = std::min(origin_ns_, records_.calls[0].span.start_ns);
     index_correlations();
@@ -139,7 +136,7 @@ class RecordLinker {
     }
     by_end_.resize(records_.gpu.size());
     std::iota(by_end_.begin(), by_end_.end(), 0);
-    sort_records(by_end_, [this](EventIndex event) { return span(event).end_ns; });
+    sort_unless_sorted(by_end_, [this](EventIndex event) { return span(event).end_ns; });
   }
 
   std::ptrdiff_t count_ended_by(std::int64_t time_ns) const {

@@ -148,7 +148,8 @@ TEST_CASE("a counter range gives counts but no duration") {
 TEST_CASE("a long trace is read across batches") {
   std::vector<std::string> events;
   events.reserve(4000);
-  for (int i = 0; i < 4000; ++i) events.push_back(event("kernel", R"(k<\"{[\\)" + std::string(100, 'x'), 2.0 * i, 1));
+  for (int i = 0; i < 4000; ++i)
+    events.push_back(event("kernel", R"(k<\"{[\\ }, {)" + std::string(i % 7 == 0 ? 300 : 100, 'x'), 2.0 * i, 1));
   CHECK(test::launches_of(read_text(document(events))) == 4000);
 }
 

@@ -105,7 +105,7 @@ class GpuTraceRows {
   Quantity shared_bytes() const {
     Quantity total;
     for (const ScaledColumn& part : shared_) {
-      const auto value = table_.amount(part.column);
+      const auto value = table_.text(part.column) == "0.000" ? 0 : table_.amount(part.column);
       if (value)
         total = Quantity::derived(total.value_or(0) + std::round(std::max(*value - 0.0005, 0.0) * part.factor));
     }

@@ -1,5 +1,7 @@
 #include "traces/import/pytorch/event_batches.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -11,17 +13,21 @@ namespace {
 
 constexpr std::size_t batch_bytes = std::size_t{256} << 10;
 constexpr std::size_t parser_padding = 64;
+constexpr std::string_view json_spaces = " \t\r\n";
 
 /// Follows strings and brackets only; whether the rest is valid JSON is the parser's business.
 class EventCutter {
  public:
-  EventCutter(Source& source, const std::function<void(const std::string&)>& take) : source_(source), take_(take) {}
+  EventCutter(Source& source, const BatchParser& take) : source_(source), take_(take) {}
 
   TraceEnvelope run() {
     while (read_more()) {
+      if (in_events_ && deliver_to_guessed_end()) continue;
       scan();
       if (in_events_) deliver();
     }
+    scan();
+    if (in_events_) deliver();
     if (depth_ > 0) return {envelope_.empty() ? "{}" : envelope_ + (events_depth_ == 1 ? "]" : "]}"), true};
     return {envelope_ + text_, false};
   }
@@ -89,15 +95,37 @@ class EventCutter {
     in_events_ = false;
   }
 
+  /// What comes first in the text is the array's opening bracket or the comma after the last batch.
+  bool offer_events_up_to(std::size_t end) {
+    const std::size_t first = std::min(text_.find_first_of("[,") + 1, end);
+    batch_.reserve(end + 2 + parser_padding);
+    return take_(batch_.assign("[").append(text_, first, end - first).append("]"));
+  }
+
+  /// Scanning costs as much as parsing. The last "}, {" nearly always lies between two events, and the batch up to it
+  /// is valid JSON only if it does.
+  bool deliver_to_guessed_end() {
+    for (auto brace = text_.rfind('{'); brace != std::string::npos && brace > 0; brace = text_.rfind('{', brace - 1)) {
+      const std::size_t comma = text_.find_last_not_of(json_spaces, brace - 1);
+      if (comma == std::string::npos || comma == 0 || text_[comma] != ',') continue;
+      const std::size_t last = text_.find_last_not_of(json_spaces, comma - 1);
+      if (last == std::string::npos || text_[last] != '}') continue;
+      if (!offer_events_up_to(last + 1)) return false;
+      scanned_ = last + 1;
+      depth_ = events_depth_;
+      drop_front(scanned_);
+      return true;
+    }
+    return false;
+  }
+
   void deliver() {
     if (whole_events_ == 0) return;
-    // What comes first is the array's opening bracket or the comma after the last batch, maybe behind white space.
-    const std::size_t first = text_.find_first_of("[,") + 1;
-    batch_.reserve(whole_events_ + 2 + parser_padding);
-    batch_.assign("[")
-        .append(text_, std::min(first, whole_events_), whole_events_ - std::min(first, whole_events_))
-        .append("]");
-    take_(batch_);
+    if (!offer_events_up_to(whole_events_)) {
+      throw Error({source_.name()},
+                  fmt::format("the JSON is damaged between bytes {} and {}", dropped_, dropped_ + whole_events_),
+                  "export the trace again");
+    }
     drop_front(whole_events_);
     whole_events_ = 0;
   }
@@ -105,13 +133,15 @@ class EventCutter {
   void drop_front(std::size_t bytes) {
     text_.erase(0, bytes);
     scanned_ -= bytes;
+    dropped_ += bytes;
   }
 
   Source& source_;
-  const std::function<void(const std::string&)>& take_;
+  const BatchParser& take_;
   std::string text_;
   std::string batch_;
   std::string envelope_;
+  std::size_t dropped_ = 0;
   std::size_t scanned_ = 0;
   std::size_t whole_events_ = 0;  ///< One past the last whole event in text_.
   std::int64_t depth_ = 0;
@@ -121,8 +151,6 @@ class EventCutter {
 
 }  // namespace
 
-TraceEnvelope read_event_batches(Source& source, const std::function<void(const std::string& batch)>& take) {
-  return EventCutter(source, take).run();
-}
+TraceEnvelope read_event_batches(Source& source, const BatchParser& take) { return EventCutter(source, take).run(); }
 
 }  // namespace portent

@@ -13,8 +13,12 @@ struct TraceEnvelope {
   bool is_cut = false;  ///< The input ended early; the whole events before that point were delivered.
 };
 
+/// Parses a batch and uses its events; or gives false, and uses none, if it is not valid JSON.
+using BatchParser = std::function<bool(const std::string& batch)>;
+
 /// Streams the events of a Chrome trace, `{"traceEvents": [...]}` or a bare array, as JSON arrays of a few hundred
-/// kilobytes, so that a parser never holds more. Each batch has the spare capacity that simdjson needs.
-TraceEnvelope read_event_batches(Source& source, const std::function<void(const std::string& batch)>& take);
+/// kilobytes, so that a parser never holds more. Each batch has the spare capacity that simdjson needs. Throws Error
+/// for damaged JSON.
+TraceEnvelope read_event_batches(Source& source, const BatchParser& take);
 
 }  // namespace portent

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/sorting.hpp"
 #include "traces/import/kernel_list.hpp"
 #include "traces/import/library_calls.hpp"
 
@@ -109,9 +110,9 @@ void LaunchLog::add_operator_work(const Operator& owner, const Launch& launch, K
 }
 
 void LaunchLog::flush(TimelineBuilder& builder) {
-  std::ranges::stable_sort(launches_, {}, [](const Launch& launch) { return launch.activity.span.start_ns; });
-  std::ranges::stable_sort(operators_, {},
-                           [](const Operator& o) { return std::tuple(o.thread, o.span.start_ns, -o.span.end_ns); });
+  sort_unless_sorted(launches_, [](const Launch& launch) { return launch.activity.span.start_ns; });
+  sort_unless_sorted(operators_,
+                     [](const Operator& o) { return std::tuple(o.thread, o.span.start_ns, -o.span.end_ns); });
   std::unordered_map<std::int64_t, Operator*> by_external_id;
   for (Operator& owner : operators_) {
     if (owner.external_id) by_external_id.emplace(*owner.external_id, &owner);

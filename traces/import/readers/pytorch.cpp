@@ -59,11 +59,12 @@ template <class Visit>
 void for_each_kineto_item(KinetoValue value, Visit visit) {
   simdjson::dom::array items;
   if (value.get(items) != simdjson::SUCCESS) return;
-  for (simdjson::dom::element item : items) visit(KinetoValue(std::move(item)));  // NOLINT(performance-move-const-arg)
+  for (const simdjson::dom::element item : items) visit(KinetoValue(simdjson::dom::element(item)));
 }
 
 std::vector<double> kineto_sizes(KinetoValue value) {
   std::vector<double> sizes;
+  sizes.reserve(4);
   for_each_kineto_item(value, [&](KinetoValue item) { sizes.push_back(kineto_amount(item).value_or(0)); });
   return sizes;
 }
@@ -85,6 +86,7 @@ KinetoValue kineto_either(KinetoValue object, std::string_view key, std::string_
 
 std::vector<OperatorInput> kineto_inputs(KinetoValue args) {
   std::vector<OperatorInput> inputs;
+  inputs.reserve(4);
   for_each_kineto_item(kineto_either(args, "Input Dims", "Input dims"),
                        [&](KinetoValue sizes) { inputs.push_back({.sizes = kineto_sizes(sizes)}); });
   const auto fill = [&](std::string_view key, auto set) {
@@ -112,15 +114,46 @@ DeviceClues kineto_clues(KinetoValue properties) {
   return clues;
 }
 
+/// An event's fields, found in one pass over it.
+struct KinetoEvent {
+  KinetoValue ph, cat, name, pid, tid, ts, dur, args;
+};
+
+KinetoEvent kineto_event(KinetoValue value) {
+  KinetoEvent event;
+  simdjson::dom::object fields;
+  if (value.get(fields) != simdjson::SUCCESS) return event;
+  for (simdjson::dom::key_value_pair field : fields) {
+    const auto take = [&field](std::string_view key, KinetoValue& member) {
+      if (field.key == key) member = simdjson::dom::element(field.value);
+    };
+    take("ph", event.ph);
+    take("cat", event.cat);
+    take("name", event.name);
+    take("pid", event.pid);
+    take("tid", event.tid);
+    take("ts", event.ts);
+    take("dur", event.dur);
+    take("args", event.args);
+  }
+  return event;
+}
+
 class KinetoReader {
  public:
   explicit KinetoReader(Source& source) : source_(source) {}
 
   Trace read() {
     const TraceEnvelope envelope = read_event_batches(source_, [this](const std::string& batch) {
-      for_each_kineto_item(parse(batch), [this](KinetoValue event) { read_event(event); });
+      const KinetoValue events = parser_.parse(batch);
+      for_each_kineto_item(events, [this](KinetoValue event) { read_event(kineto_event(event)); });
+      return events.error() == simdjson::SUCCESS;
     });
-    read_devices(parse(envelope.json)["deviceProperties"]);
+    const KinetoValue rest = parser_.parse(envelope.json);
+    if (rest.error() != simdjson::SUCCESS) {
+      throw Error({source_.name()}, "the JSON around the events is damaged", "export the trace again");
+    }
+    read_devices(rest["deviceProperties"]);
     for (const auto& [thread, span] : operator_spans_) {
       builder_.add_host_call({.span = {span.start_ns, span.start_ns}, .thread = thread});
       builder_.add_host_call({.span = {span.end_ns, span.end_ns}, .thread = thread});
@@ -141,32 +174,22 @@ class KinetoReader {
  private:
   void note(const std::string& text) { trace_.notes.push_back(fmt::format("{}: {}", source_.name(), text)); }
 
-  KinetoValue parse(const std::string& json) {
-    const KinetoValue document = parser_.parse(json);
-    if (document.error() == simdjson::SUCCESS) return document;
-    throw Error(
-        {source_.name()},
-        fmt::format("the JSON is damaged after event {} ({})", events_, simdjson::error_message(document.error())),
-        "export the trace again");
-  }
-
-  void read_event(KinetoValue event) {
-    ++events_;
-    const std::string_view category = kineto_text(event["cat"]);
+  void read_event(const KinetoEvent& event) {
+    const std::string_view category = kineto_text(event.cat);
     const auto is = [category](std::string_view name, std::string_view other) {
       return category == name || category == other;
     };
     if (category == "python_function" || category == "ac2g") return;
-    const std::string_view name = kineto_text(event["name"]);
-    if (name == "[memory]") return read_memory(event["args"]);
-    if (kineto_text(event["ph"]) != "X") return;
-    if (category == "cuda_profiler_range") return read_range(name, event["args"]);
-    if (category == "cuda_sync") return read_synchronisation(name, event["args"]);
+    const std::string_view name = kineto_text(event.name);
+    if (name == "[memory]") return read_memory(event.args);
+    if (kineto_text(event.ph) != "X") return;
+    if (category == "cuda_profiler_range") return read_range(name, event.args);
+    if (category == "cuda_sync") return read_synchronisation(name, event.args);
 
     const bool is_kernel = is("kernel", "Kernel");
     const bool is_on_gpu = is_kernel || is("gpu_memcpy", "Memcpy") || is("gpu_memset", "Memset");
-    const auto start_ns = kineto_nanoseconds(event["ts"]);
-    const auto duration_ns = kineto_nanoseconds(event["dur"]);
+    const auto start_ns = kineto_nanoseconds(event.ts);
+    const auto duration_ns = kineto_nanoseconds(event.dur);
     if (!start_ns || !duration_ns) {
       if (is_on_gpu) ++untimed_;
       return;
@@ -177,11 +200,11 @@ class KinetoReader {
     if (is("cuda_runtime", "Runtime") || category == "cuda_driver") read_call(name, span, event);
   }
 
-  void read_gpu_event(bool is_kernel, std::string_view name, const Span& span, KinetoValue event) {
-    const KinetoValue args = event["args"];
+  void read_gpu_event(bool is_kernel, std::string_view name, const Span& span, const KinetoEvent& event) {
+    const KinetoValue args = event.args;
     GpuActivity activity{.span = span,
-                         .stream = {.gpu = kineto_id(args["device"]).value_or(kineto_id(event["pid"]).value_or(0)),
-                                    .stream = kineto_id(args["stream"]).value_or(kineto_id(event["tid"]).value_or(0))},
+                         .stream = {.gpu = kineto_id(args["device"]).value_or(kineto_id(event.pid).value_or(0)),
+                                    .stream = kineto_id(args["stream"]).value_or(kineto_id(event.tid).value_or(0))},
                          .correlation = kineto_id(args["correlation"])};
     if (is_kernel) {
       gpus_.insert(activity.stream.gpu);
@@ -195,22 +218,22 @@ class KinetoReader {
     builder_.add_transfer(activity);
   }
 
-  void read_call(std::string_view name, const Span& span, KinetoValue event) {
+  void read_call(std::string_view name, const Span& span, const KinetoEvent& event) {
     const HostCall call{.name = name,
                         .span = span,
-                        .thread = kineto_id(event["tid"]).value_or(0),
-                        .correlation = kineto_id(event["args"]["correlation"])};
+                        .thread = kineto_id(event.tid).value_or(0),
+                        .correlation = kineto_id(event.args["correlation"])};
     if (trace_.reference.vendor.empty()) trace_.reference.vendor = name.starts_with("hip") ? "amd" : "nvidia";
     builder_.add_host_call(call);
     launches_.add_call(call);
   }
 
-  void read_operator(std::string_view name, const Span& span, KinetoValue event) {
-    const std::int64_t thread = kineto_id(event["tid"]).value_or(0);
+  void read_operator(std::string_view name, const Span& span, const KinetoEvent& event) {
+    const std::int64_t thread = kineto_id(event.tid).value_or(0);
     Span& all = operator_spans_.try_emplace(thread, span).first->second;
     all = {std::min(all.start_ns, span.start_ns), std::max(all.end_ns, span.end_ns)};
     if (!is_known_operator(name)) return;
-    const KinetoValue args = event["args"];
+    const KinetoValue args = event.args;
     launches_.add_operator(span, thread, kineto_id(kineto_either(args, "External id", "external id")),
                            work_of_operator(name, kineto_inputs(args)));
   }
@@ -273,7 +296,6 @@ class KinetoReader {
   KernelList ranges_;
   std::map<std::int64_t, Span> operator_spans_;  ///< By thread: from its first operator to its last.
   std::set<std::int64_t> gpus_;
-  std::size_t events_ = 0;
   std::size_t untimed_ = 0;
 };
 
