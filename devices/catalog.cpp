@@ -50,6 +50,8 @@ void put_in_catalog(Catalog& catalog, Device device) {
   }
 }
 
+}  // namespace
+
 Device resolve_in(const Catalog& catalog, const DeviceDescriptor& descriptor) {
   if (descriptor.base.empty()) return resolve(descriptor, nullptr);
   if (descriptor.base.find_first_of("=/") != std::string::npos || descriptor.base.ends_with(".toml")) {
@@ -71,8 +73,6 @@ Device resolve_in(const Catalog& catalog, const DeviceDescriptor& descriptor) {
   }
   return device;
 }
-
-}  // namespace
 
 const Catalog& builtin_catalog() {
   static const Catalog catalog = [] {

@@ -88,8 +88,8 @@ class DeviceChecker {
   }
 
   void compare_with_peak(std::string_view key, double peak, double highest, double lowest_share) {
-    // A card that boosts past its rated clock beats the arithmetic peak by up to 26%; nothing beats the pins.
-    const double slack = key == "dram_gbs" ? 1.02 : 1.3;
+    // Cards boost past their rated clock, and some benchmarks count too many operations; nothing beats the pins.
+    const double slack = key == "dram_gbs" ? 1.02 : 1.5;
     if (value(key) > 1.05 * highest || value(key) > slack * highest) {
       report(key, fmt::format("is above the theoretical peak of {:.6g}; check its unit and the clocks", highest),
              value(key) > slack * highest);

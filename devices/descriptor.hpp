@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,7 +31,8 @@ struct DeviceDescriptor {
   std::string host_link;
   std::vector<std::string> tags;
   std::vector<std::string> aliases;
-  std::vector<Statement> statements;  ///< At most one for each figure.
+  std::vector<Statement> statements;      ///< At most one for each figure.
+  std::map<std::string, double> details;  ///< The numbers under [details]: measured, and used by no model.
 };
 
 /// Null if the descriptor does not give the figure with this key.
@@ -47,7 +48,11 @@ bool is_valid_id(std::string_view id);
 /// "NVIDIA GeForce RTX 5060" gives "rtx-5060".
 std::string id_from_name(std::string_view name);
 
-enum class DescriptorKind : std::uint8_t { device, architecture };
+enum class DescriptorKind : std::uint8_t {
+  device,
+  architecture,
+  device_to_add,  ///< Its id stays empty unless it states one.
+};
 
 /// Reads TOML. The id defaults to the file's stem. Throws Error, naming the line, for anything that it does not know.
 DeviceDescriptor parse_descriptor(Source source, DescriptorKind kind = DescriptorKind::device);

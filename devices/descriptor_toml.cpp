@@ -27,7 +27,7 @@ constexpr std::array<std::pair<std::string_view, std::string DeviceDescriptor::*
 bool is_flag(std::string_view key) { return key == "l1_includes_shared" || key == "one_warp_blocks_are_unlimited"; }
 
 void check_descriptor_format(const TomlTable& file, DescriptorKind kind) {
-  const std::string expected = kind == DescriptorKind::device ? "portent-device" : "portent-architecture";
+  const std::string expected = kind == DescriptorKind::architecture ? "portent-architecture" : "portent-device";
   if (const std::string format = file.text("format").value_or(expected); format != expected) {
     throw Error(file.location("format"), "the format is " + quote(format),
                 "a descriptor has format = \"" + expected + "\"");
@@ -79,6 +79,14 @@ void read_figures(DeviceDescriptor& descriptor, const TomlTable& file) {
   }
 }
 
+void read_details(DeviceDescriptor& descriptor, const TomlTable& file) {
+  const auto details = file.table("details");
+  if (!details) return;
+  for (const std::string& key : details->keys()) {
+    if (details->kind(key) == TomlKind::number) descriptor.details[key] = *details->number(key);
+  }
+}
+
 std::string toml_text(std::string_view text) {
   std::string quoted = "\"";
   for (const char c : printable(text)) {
@@ -108,7 +116,8 @@ std::string toml_section(const DeviceDescriptor& descriptor, Origin origin) {
 }  // namespace
 
 DeviceDescriptor parse_descriptor(Source source, DescriptorKind kind) {
-  DeviceDescriptor descriptor{.where = {source.name()}, .id = std::filesystem::path(source.name()).stem().string()};
+  DeviceDescriptor descriptor{.where = {source.name()}};
+  if (kind != DescriptorKind::device_to_add) descriptor.id = std::filesystem::path(source.name()).stem().string();
   const TomlTable file = TomlTable::parse(std::move(source));
   if (file.keys().empty()) throw Error(descriptor.where, "the file is empty", "name a device descriptor");
   check_descriptor_format(file, kind);
@@ -116,7 +125,7 @@ DeviceDescriptor parse_descriptor(Source source, DescriptorKind kind) {
   for (const auto& [key, field] : text_fields) {
     if (auto text = file.text(key)) descriptor.*field = std::move(*text);
   }
-  if (!is_valid_id(descriptor.id)) {
+  if (!is_valid_id(descriptor.id) && (kind != DescriptorKind::device_to_add || !descriptor.id.empty())) {
     throw Error(file.location("id"), quote(descriptor.id) + " cannot be an id",
                 "set `id` to a name of letters, digits and hyphens");
   }
@@ -124,6 +133,7 @@ DeviceDescriptor parse_descriptor(Source source, DescriptorKind kind) {
   descriptor.tags = file.texts("tags");
   descriptor.aliases = file.texts("aliases");
   read_figures(descriptor, file);
+  read_details(descriptor, file);
   return descriptor;
 }
 
@@ -139,6 +149,10 @@ std::string descriptor_toml(const DeviceDescriptor& descriptor) {
   text += toml_list("tags", descriptor.tags);
   text += toml_list("aliases", descriptor.aliases);
   for (const Origin origin : section_origins) text += toml_section(descriptor, origin);
+  if (!descriptor.details.empty()) text += "\n[details]\n";
+  for (const auto& [key, value] : descriptor.details)
+    text += fmt::format("{} = {:.12g}\n",
+                        is_valid_id(key) && key.find_first_of(".+") == std::string::npos ? key : toml_text(key), value);
   return text;
 }
 

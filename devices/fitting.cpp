@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 #include "devices/architecture.hpp"
 #include "devices/ceilings.hpp"
@@ -50,6 +51,24 @@ void narrow_by_seen_clocks(std::vector<KnownGpu>& gpus, const DeviceClues& clues
   }
 }
 
+/// Clocks alone never rule a GPU out, as users change them.
+bool contradicts(const DeviceClues& clues, const KnownGpu& gpu) {
+  // Drivers and datasheets disagree on the bus of the newest GPUs by up to 7%.
+  constexpr double memory_tolerance = 0.09;
+  if (!clues.vendor.empty() && clues.vendor != name_of(gpu.device->vendor)) return true;
+  if (!clues.architecture.empty() && clues.architecture != gpu.architecture() &&
+      nearest_architecture(clues.architecture).architecture != gpu.architecture()) {
+    return true;
+  }
+  // For RDNA, HIP and OpenCL count workgroup processors, each of two compute units.
+  const bool counts_pairs =
+      gpu.device->family.starts_with("RDNA") && !clues.name.empty() && clues.sms == gpu.figure("sms") / 2;
+  if (clues.sms && *clues.sms != gpu.figure("sms") && !counts_pairs) return true;
+  if (gpu.device->vendor == Vendor::amd) return false;
+  return is_off(clues.bus_bits, gpu.figure("bus_bits"), memory_tolerance) ||
+         is_off(clues.max_mem_mhz, gpu.figure("mem_mhz"), memory_tolerance);
+}
+
 double attribute_distance(const KnownGpu& gpu, const DeviceClues& clues) {
   const auto gap = [&gpu](std::optional<double> clue, std::string_view key) {
     return clue ? log_gap(*clue, gpu.figure(key)) : 0;
@@ -89,18 +108,24 @@ DeviceClues trusted_clues(DeviceClues clues) {
   return clues;
 }
 
-bool contradicts(const DeviceClues& clues, const KnownGpu& gpu) {
-  // Drivers and datasheets disagree on the bus of the newest GPUs by up to 7%.
-  constexpr double memory_tolerance = 0.09;
-  if (!clues.vendor.empty() && clues.vendor != name_of(gpu.device->vendor)) return true;
-  if (!clues.architecture.empty() && clues.architecture != gpu.architecture() &&
-      nearest_architecture(clues.architecture).architecture != gpu.architecture()) {
-    return true;
-  }
-  if (clues.sms && *clues.sms != gpu.figure("sms")) return true;
-  if (gpu.device->vendor == Vendor::amd) return false;
-  return is_off(clues.bus_bits, gpu.figure("bus_bits"), memory_tolerance) ||
-         is_off(clues.max_mem_mhz, gpu.figure("mem_mhz"), memory_tolerance);
+bool names_a_model(std::string_view name) {
+  const std::string model = parse_gpu_name(name).model;
+  if (model.starts_with("titan") || model.starts_with("gtxtitan")) return true;
+  return model.find_first_of("0123456789") != std::string::npos && !model.starts_with("device") &&
+         !canonical_architecture(name);
+}
+
+void state_clues(DeviceDescriptor& descriptor, const DeviceClues& clues, const std::string& source) {
+  const auto take = [&](std::string_view key, std::optional<double> clue) {
+    if (clue) state(descriptor, key, *clue, {Origin::datasheet, source}, descriptor.where);
+  };
+  take("sms", clues.sms);
+  take("boost_mhz", clues.max_core_mhz);
+  take("bus_bits", clues.bus_bits);
+  take("l2_mib", clues.l2_mib);
+  take("memory_gib", clues.memory_gib);
+  take("bandwidth_gbs", clues.bandwidth_gbs);
+  if (!clues.bandwidth_gbs) take("mem_mhz", clues.max_mem_mhz ? clues.max_mem_mhz : clues.seen_mem_mhz);
 }
 
 std::vector<KnownGpu> best_fitting(std::vector<KnownGpu> gpus, const DeviceClues& clues) {
@@ -120,6 +145,16 @@ std::vector<KnownGpu> best_fitting(std::vector<KnownGpu> gpus, const DeviceClues
   return gpus;
 }
 
+std::vector<KnownGpu> fitting_the_name(const Catalog& catalog, const DeviceClues& clues) {
+  const std::vector<KnownGpu> named = gpus_named(catalog, clues.name);
+  if (auto fitting = best_fitting(named, clues); !fitting.empty() || named.empty() || !clues.sms) return fitting;
+  std::vector<KnownGpu> kin = every_known_gpu(catalog);
+  const GpuName name = parse_gpu_name(named.front().id());
+  std::erase_if(
+      kin, [&name](const KnownGpu& gpu) { return name_distance(name, parse_gpu_name(gpu.id())).value_or(1) > 0.005; });
+  return best_fitting(std::move(kin), clues);
+}
+
 bool differ_materially(const KnownGpu& a, const KnownGpu& b, const DeviceClues& clues) {
   const auto differs = [&](std::string_view key) { return log_gap(a.figure(key), b.figure(key)) > 0.06; };
   // A clock that the profile gives replaces the descriptor's.
@@ -128,8 +163,7 @@ bool differ_materially(const KnownGpu& a, const KnownGpu& b, const DeviceClues& 
 }
 
 std::optional<KnownGpu> nearest_relative(const Catalog& catalog, const DeviceClues& clues) {
-  std::vector<KnownGpu> gpus = catalog_gpus(catalog);
-  std::ranges::copy(variant_gpus(), std::back_inserter(gpus));
+  std::vector<KnownGpu> gpus = every_known_gpu(catalog);
   std::erase_if(gpus, [&clues](const KnownGpu& gpu) {
     if (clues.architecture.empty()) return !clues.vendor.empty() && clues.vendor != name_of(gpu.device->vendor);
     return &nearest_architecture(gpu.architecture()) != &nearest_architecture(clues.architecture);

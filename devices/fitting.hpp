@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "devices/clues.hpp"
@@ -12,11 +14,18 @@ namespace portent {
 /// in different ways. Adds a bus width or a bandwidth that the others imply.
 DeviceClues trusted_clues(DeviceClues clues);
 
-/// Whether the clues rule the GPU out. Clocks alone never do, as users change them.
-bool contradicts(const DeviceClues& clues, const KnownGpu& gpu);
+/// Whether the name is that of a product: "AMD Radeon Graphics", "Device 738c" and "gfx90a" are not.
+bool names_a_model(std::string_view name);
+
+/// States the attributes among the clues as datasheet figures.
+void state_clues(DeviceDescriptor& descriptor, const DeviceClues& clues, const std::string& source);
 
 /// Those that the clues allow, narrowed by clocks and memory size as long as some remain, the likeliest first.
 std::vector<KnownGpu> best_fitting(std::vector<KnownGpu> gpus, const DeviceClues& clues);
+
+/// The best fitting of the GPUs that the clues name, or else of those that share their model number: drivers call an
+/// MI250 "MI250X/MI250", and an RTX 3080 12GB "RTX 3080".
+std::vector<KnownGpu> fitting_the_name(const Catalog& catalog, const DeviceClues& clues);
 
 /// Whether taking one for the other would change a prediction by more than a few per cent.
 bool differ_materially(const KnownGpu& a, const KnownGpu& b, const DeviceClues& clues);

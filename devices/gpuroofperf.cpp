@@ -1,12 +1,11 @@
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include "base/csv.hpp"
 #include "base/text.hpp"
 #include "devices/catalog_files.hpp"
 #include "devices/known_gpu.hpp"
+#include "devices/similar.hpp"
 
 namespace portent {
 namespace {
@@ -23,30 +22,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> gpuroofpe
 
 bool is_gpuroofperf_header(const Header& header) { return header.has_all({"GPU", "GFLOPS - SP", "GBSEC - DRAM"}); }
 
-const Device& most_similar_gpu(const DeviceDescriptor& row) {
-  return *std::ranges::min_element(builtin_catalog().devices, {}, [&row](const Device& device) {
-    double distance = 0;
-    for (const Statement& statement : row.statements) {
-      distance += std::abs(std::log(statement.value / value_of(device, *statement.figure).value()));
-    }
-    return distance;
-  });
-}
-
-/// The table has no datasheet figures, so a similar GPU's are stretched until they explain the measured ones.
-void borrow_datasheet(DeviceDescriptor& row) {
-  const Device& similar = most_similar_gpu(row);
-  const auto ratio = [&](std::string_view key) {
-    return find_statement(row, key)->value / value_of(similar, *find_figure(key)).value();
-  };
-  const Provenance stretched{Origin::estimated, "scaled from " + similar.id + " to fit the measured rates"};
-  const double sms = std::max(1.0, std::round(similar.stock.sms * ratio("fp32_gflops")));
-  row.base = similar.id;
-  state(row, "core_mhz", similar.stock.core_mhz * ratio("fp32_gflops") * similar.stock.sms / sms, stretched, row.where);
-  state(row, "sms", sms, stretched, row.where);
-  state(row, "bandwidth_gbs", similar.stock.bandwidth_gbs * ratio("dram_gbs"), stretched, row.where);
-}
-
 DeviceDescriptor read_gpuroofperf_row(const CsvReader& table) {
   DeviceDescriptor row{.where = table.location()};
   row.name = table.text(table.header().find("GPU"));
@@ -62,7 +37,9 @@ DeviceDescriptor read_gpuroofperf_row(const CsvReader& table) {
   if (named.size() == 1) {
     row.base = row.id;
   } else {
-    borrow_datasheet(row);
+    const Device& similar = most_similar_gpu(row, "");
+    row.base = similar.id;
+    stretch_datasheet(row, similar);
   }
   return row;
 }

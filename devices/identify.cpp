@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+
 #include <utility>
 
 #include "base/text.hpp"
@@ -55,20 +55,15 @@ DeviceDescriptor descriptor_from(const DeviceClues& clues, const Device& relativ
   const std::string name =
       clues.name.empty() ? fmt::format("{} x {}", clues.architecture, clues.sms.value_or(0)) : printable(clues.name);
   DeviceDescriptor built{.id = id_from_name(name), .name = name, .architecture = clues.architecture};
-  const auto take = [&built](std::string_view key, std::optional<double> clue, Origin origin = Origin::datasheet) {
-    const Figure& figure = *find_figure(key);
-    if (clue) state(built, key, std::clamp(*clue, figure.lowest, figure.highest), {origin, "the profile"}, {});
-  };
-  take("sms", clues.sms);
-  take("boost_mhz", clues.max_core_mhz);
-  take("bus_bits", clues.bus_bits);
-  take("l2_mib", clues.l2_mib);
-  take("memory_gib", clues.memory_gib);
-  take("bandwidth_gbs", clues.bandwidth_gbs);
-  if (!clues.bandwidth_gbs) take("mem_mhz", clues.max_mem_mhz ? clues.max_mem_mhz : clues.seen_mem_mhz);
-  if (!clues.max_core_mhz && clues.seen_core_mhz > relative.stock.core_mhz) take("core_mhz", clues.seen_core_mhz);
-  if (clues.sms > relative.stock.sms)
-    take("power_limit_w", relative.stock.power_limit_w * *clues.sms / relative.stock.sms, Origin::estimated);
+  state_clues(built, clues, "the profile");
+  if (!clues.max_core_mhz && clues.seen_core_mhz > relative.stock.core_mhz) {
+    state(built, "core_mhz", *clues.seen_core_mhz, {Origin::measured, "the profile"}, {});
+  }
+  if (clues.sms > relative.stock.sms) {
+    const double power_w =
+        std::min(relative.stock.power_limit_w * *clues.sms / relative.stock.sms, find_figure("power_limit_w")->highest);
+    state(built, "power_limit_w", power_w, {Origin::estimated, "scaled from " + relative.id}, {});
+  }
   return built;
 }
 
@@ -107,16 +102,14 @@ std::optional<Identified> identify_by_name(const Catalog& catalog, const DeviceC
   if (const GpuName name = parse_gpu_name(clues.name); name.mig_slices) {
     return built_from(named.front(), mig_clues(clues, name, named.front()));
   }
-  const std::vector<KnownGpu> fitting = best_fitting(named, clues);
+  const std::vector<KnownGpu> fitting = fitting_the_name(catalog, clues);
   if (!fitting.empty()) return first_of_equals(fitting, clues, "the name " + quote(clues.name));
   return built_from(named.front(), clues);
 }
 
 std::optional<Identified> identify_by_attributes(const Catalog& catalog, const DeviceClues& clues) {
   if (clues.architecture.empty() && !clues.sms) return std::nullopt;
-  std::vector<KnownGpu> gpus = catalog_gpus(catalog);
-  std::ranges::copy(variant_gpus(), std::back_inserter(gpus));
-  gpus = best_fitting(std::move(gpus), clues);
+  const std::vector<KnownGpu> gpus = best_fitting(every_known_gpu(catalog), clues);
   if (gpus.empty()) return std::nullopt;
   Identified result = first_of_equals(gpus, clues, "the profile (" + attributes_text(clues) + ")");
   result.notes.insert(
@@ -137,10 +130,8 @@ Identified identify_from(const Catalog& catalog, const DeviceClues& clues) {
   const bool has_attributes = !clues.architecture.empty() && clues.sms;
   if (is_typed_spec(clues.name) && !has_attributes) return {find_device(catalog, clues.name)};
 
-  // A name with a model number that we do not know is another product; "AMD Radeon Graphics" and "gfx90a" say nothing.
-  const bool names_a_model = parse_gpu_name(clues.name).model.find_first_of("0123456789") != std::string::npos &&
-                             !canonical_architecture(clues.name);
-  if (!names_a_model) {
+  // A model that we do not know is another product, however well its attributes fit one that we do.
+  if (!names_a_model(clues.name)) {
     if (auto inferred = identify_by_attributes(catalog, clues)) return std::move(*inferred);
   }
   if (const auto relative = nearest_relative(catalog, clues)) return built_from(*relative, clues);

@@ -114,6 +114,13 @@ std::vector<KnownGpu> variant_gpus() {
   return gpus;
 }
 
+std::vector<KnownGpu> every_known_gpu(const Catalog& catalog) {
+  std::vector<KnownGpu> gpus = catalog_gpus(catalog);
+  const std::vector<KnownGpu> variants = variant_gpus();
+  gpus.insert(gpus.end(), variants.begin(), variants.end());
+  return gpus;
+}
+
 std::vector<KnownGpu> gpus_named(const Catalog& catalog, std::string_view name) {
   for (const Device& device : catalog.devices) {
     if (equals_ignoring_case(device.id, name)) return {{&device}};

@@ -26,6 +26,8 @@ struct KnownGpu {
 
 std::vector<KnownGpu> catalog_gpus(const Catalog& catalog);
 std::vector<KnownGpu> variant_gpus();
+/// Both.
+std::vector<KnownGpu> every_known_gpu(const Catalog& catalog);
 
 /// Those that the name stands for: "V100" gives two and "Tesla V100-SXM2-16GB (0)" one. A MIG suffix is ignored.
 std::vector<KnownGpu> gpus_named(const Catalog& catalog, std::string_view name);

@@ -133,7 +133,7 @@ void rescale_inherited(Device& device, const DeviceDescriptor& descriptor, const
     const Figure& figure = *find_figure(rule.key);
     const Provenance* provenance = provenance_of(device, figure);
     const double scale = rule.basis(base) > 0 ? rule.basis(device) / rule.basis(base) : 1;
-    changed = changed || scale != 1;
+    changed = changed || std::abs(scale - 1) > 0.02;
     if (provenance == nullptr || provenance->origin != Origin::inherited || scale == 1) continue;
     set_figure(device, figure, value_of(device, figure).value_or(0) * scale, *provenance);
   }
