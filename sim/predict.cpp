@@ -1,0 +1,155 @@
+#include "sim/predict.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "sim/profile_gaps.hpp"
+
+namespace portent {
+namespace {
+
+Range range_around(double value, std::optional<double> spread) {
+  if (!spread) return {value};
+  return {value, value / *spread, value * *spread};
+}
+
+KernelPrediction predict_kernel(const Model& model, const Question& question, bool explain) {
+  KernelPrediction result;
+  if (explain) result.explanation.emplace();
+  result.launch = model.estimate(question, explain ? &*result.explanation : nullptr);
+  if (!result.launch.failure.empty()) return result;
+  const Kernel& launched = question.changed != nullptr ? *question.changed : question.kernel;
+  const double time_s = result.launch.time_s * static_cast<double>(launched.launches);
+  result.time_s = range_around(time_s, result.launch.spread);
+  if (result.launch.power_w)
+    result.energy_j = range_around(*result.launch.power_w * time_s, result.launch.energy_spread);
+  return result;
+}
+
+/// Kernels of one program err together, so the ends of their intervals add as they are. Nothing if a part is unknown.
+std::optional<Range> total_range(const std::vector<KernelPrediction>& kernels,
+                                 std::optional<Range> KernelPrediction::* part) {
+  Range total{0, 0, 0};
+  for (const KernelPrediction& kernel : kernels) {
+    const std::optional<Range>& range = kernel.*part;
+    if (!range) return std::nullopt;
+    total.value += range->value;
+    total.low = total.low && range->low ? std::optional(*total.low + *range->low) : std::nullopt;
+    total.high = total.high && range->high ? std::optional(*total.high + *range->high) : std::nullopt;
+  }
+  return total;
+}
+
+Resource bound_of_most_time(const std::vector<KernelPrediction>& kernels) {
+  ByResource<double> bound_s;
+  for (const KernelPrediction& kernel : kernels) bound_s[kernel.launch.bound] += kernel.time_s->value;
+  return *std::ranges::max_element(all_resources, {}, [&](Resource r) { return bound_s[r]; });
+}
+
+std::optional<double> measured_kernel_time_s(const Trace& trace) {
+  double total = 0;
+  for (const Kernel& kernel : trace.kernels) {
+    if (!kernel.observed.duration_s) return std::nullopt;
+    total += *kernel.observed.duration_s * static_cast<double>(kernel.launches);
+  }
+  return total;
+}
+
+void replay_application(const Trace& trace, const Application& application, bool keep_placements,
+                        DevicePrediction& result) {
+  const auto replay_at = [&](std::optional<double> Range::* end, bool keep) {
+    std::vector<double> ratios;
+    ratios.reserve(trace.kernels.size());
+    for (std::size_t i = 0; i < trace.kernels.size(); ++i) {
+      const Range& time_s = *result.kernels[i].time_s;
+      const double measured_s =
+          trace.kernels[i].observed.duration_s.value_or(0) * static_cast<double>(trace.kernels[i].launches);
+      ratios.push_back(measured_s > 0 ? (end != nullptr ? *(time_s.*end) : time_s.value) / measured_s : 1);
+    }
+    return application.replay(ratios, result.device, keep);
+  };
+  result.application = replay_at(nullptr, keep_placements);
+  result.wall_s = Range{result.application->wall_s};
+  if (!result.time_s->low) return;
+  result.wall_s->low = std::min(replay_at(&Range::low, false).wall_s, result.wall_s->value);
+  result.wall_s->high = std::max(replay_at(&Range::high, false).wall_s, result.wall_s->value);
+}
+
+DevicePrediction predict_device(const Trace& trace, const Prediction& prediction, const Device& target,
+                                const Model& model, const PredictOptions& options) {
+  const Constants& constants = options.constants != nullptr ? *options.constants : builtin_constants();
+  const Device* reference = prediction.reference ? &*prediction.reference : nullptr;
+  DevicePrediction result{target};
+  result.kernels.reserve(trace.kernels.size());
+  for (std::size_t i = 0; i < trace.kernels.size(); ++i) {
+    const Kernel* changed = options.changed != nullptr ? &options.changed->at(i) : nullptr;
+    result.kernels.push_back(
+        predict_kernel(model, {trace.kernels[i], reference, target, constants, changed}, options.explain));
+  }
+  result.time_s = total_range(result.kernels, &KernelPrediction::time_s);
+  result.energy_j = total_range(result.kernels, &KernelPrediction::energy_j);
+  if (result.time_s) result.bound = bound_of_most_time(result.kernels);
+  if (result.time_s && prediction.reference_time_s)
+    result.speedup = *prediction.reference_time_s / result.time_s->value;
+  if (trace.peak_memory_bytes.value_or(0) > target.settings.memory_gib * gibi) {
+    result.warnings.push_back(fmt::format("the run's peak memory of {} does not fit",
+                                          format_quantity(*trace.peak_memory_bytes, Dimension::bytes)));
+  }
+  if (target.is_approximation)
+    result.warnings.emplace_back("this GPU is not in the catalog: its figures come from a relative");
+  return result;
+}
+
+void refuse_if_nothing_predicted(const Trace& trace, const Prediction& prediction) {
+  for (const DevicePrediction& device : prediction.devices) {
+    for (const KernelPrediction& kernel : device.kernels) {
+      if (kernel.time_s || kernel.launch.cannot_launch) return;
+    }
+  }
+  if (prediction.devices.empty()) return;
+  throw Error(fmt::format("{} cannot predict {}: {}", prediction.model, quote(trace.kernels.front().name),
+                          prediction.devices.front().kernels.front().launch.failure),
+              "add a profile of the same run that has them, or collect one with `portent profile`");
+}
+
+}  // namespace
+
+std::optional<Identified> reference_of(const Trace& trace, const Catalog& catalog) {
+  const bool is_timed =
+      std::ranges::any_of(trace.kernels, [](const Kernel& k) { return static_cast<bool>(k.observed.duration_s); });
+  if (is_timed) return identify_device(catalog, trace.reference);
+  // Counts alone can be replayed without knowing where they were taken.
+  if (trace.reference.spec.empty() && trace.reference.name.empty()) return std::nullopt;
+  return identify_device(catalog, trace.reference);
+}
+
+Prediction predict(const Trace& trace, const Catalog& catalog, const std::vector<Device>& targets,
+                   const PredictOptions& options) {
+  if (trace.kernels.empty())
+    throw Error("the input holds no kernel launch", "give the profile itself, not only a file that describes the GPU");
+  const Model model = find_model(options.model);
+  Prediction prediction{.model = std::string(model.name), .reference_time_s = measured_kernel_time_s(trace)};
+  if (std::optional<Identified> found = reference_of(trace, catalog)) {
+    prediction.reference = std::move(found->device);
+    prediction.notes = std::move(found->notes);
+  }
+  std::optional<Application> application;
+  if (trace.timeline && prediction.reference) {
+    application.emplace(trace, *prediction.reference);
+    prediction.reference_wall_s = measured_wall_s(*trace.timeline);
+  }
+  prediction.devices.reserve(targets.size());
+  for (const Device& target : targets) {
+    DevicePrediction& result =
+        prediction.devices.emplace_back(predict_device(trace, prediction, target, model, options));
+    if (application && result.time_s) replay_application(trace, *application, options.keep_placements, result);
+  }
+  refuse_if_nothing_predicted(trace, prediction);
+  for (std::string& gap : profile_gaps(trace, prediction.reference)) prediction.notes.push_back(std::move(gap));
+  return prediction;
+}
+
+}  // namespace portent

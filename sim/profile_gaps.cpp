@@ -1,0 +1,62 @@
+#include "sim/profile_gaps.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace portent {
+namespace {
+
+/// A gap is worth a line when it touches this share of the kernel time.
+constexpr double notable_share = 0.2;
+
+template <class Test>
+double share_of_time(const Trace& trace, const Test& test) {
+  double matching = 0;
+  double total = 0;
+  for (const Kernel& kernel : trace.kernels) {
+    const double time_s = kernel.observed.duration_s.value_or(0) * static_cast<double>(kernel.launches);
+    total += time_s;
+    if (test(kernel)) matching += time_s;
+  }
+  return total > 0 ? matching / total : 0;
+}
+
+std::string_view fuller_profile(Vendor vendor) {
+  return vendor == Vendor::amd
+             ? "`portent profile -- PROGRAM`, or `rocprof-compute profile -n run -- PROGRAM`"
+             : "`portent profile -- PROGRAM`, or `ncu --set full --page raw --csv --clock-control none PROGRAM`";
+}
+
+}  // namespace
+
+std::vector<std::string> profile_gaps(const Trace& trace, const std::optional<Device>& reference) {
+  std::vector<std::string> gaps;
+  if (std::ranges::any_of(trace.kernels, [](const Kernel& k) { return !k.observed.duration_s; })) {
+    gaps.emplace_back(
+        "kernels without a measured time are predicted from their counts alone; a duration would narrow the interval "
+        "most");
+  }
+  if (!reference) return gaps;
+  const double uncounted = share_of_time(trace, [](const Kernel& k) {
+    return !k.operation && !(k.work.dram_bytes && (k.work.fp32_flops || k.work.fp32_instructions));
+  });
+  const double unstalled =
+      share_of_time(trace, [](const Kernel& k) { return !k.operation && !k.observed.stalls.memory; });
+  if (uncounted > notable_share) {
+    gaps.push_back(fmt::format("{:.0f}% of the kernel time lacks FLOP or byte counts; for a narrower interval use {}",
+                               100 * uncounted, fuller_profile(reference->vendor)));
+  } else if (unstalled > notable_share) {
+    gaps.push_back(fmt::format("{:.0f}% of the kernel time lacks stall counters; for a narrower interval use {}",
+                               100 * unstalled, fuller_profile(reference->vendor)));
+  }
+  const double communication = share_of_time(
+      trace, [](const Kernel& k) { return k.operation && k.operation->kind == OperationKind::communication; });
+  if (communication > 0) {
+    gaps.push_back(fmt::format("communication kernels ({:.0f}% of the kernel time) keep their measured time",
+                               100 * communication));
+  }
+  return gaps;
+}
+
+}  // namespace portent

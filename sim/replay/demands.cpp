@@ -1,0 +1,175 @@
+#include "sim/replay/demands.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/units.hpp"
+#include "sim/energy.hpp"
+#include "sim/replay/caches.hpp"
+
+namespace portent {
+namespace {
+
+/// A launch of unknown shape is taken to fill any GPU many times over.
+constexpr double unknown_grid_blocks = 1e5;
+constexpr int unknown_block_threads = 256;
+/// An SM's port to L2 moves this much per cycle, and L2's atomic units do one update per this many bytes of its width.
+constexpr double l2_port_bytes = 48;
+constexpr double l2_bytes_per_atomic = 32;
+
+int clamped_int(double value) { return static_cast<int>(std::clamp(value, 0.0, 1e9)); }
+
+/// Where registers are unknown, a low achieved occupancy on a full GPU says how many there were.
+int registers_of(const Kernel& kernel, const Job& job, const Device* reference) {
+  if (kernel.shape.registers || reference == nullptr) return clamped_int(kernel.shape.registers.value_or(0));
+  const Limits& limits = reference->limits;
+  const double warps = kernel.observed.occupancy.value_or(1) * limits.max_warps;
+  const double launched = job.blocks * job.block.threads / limits.warp_size / reference->settings.sms;
+  if (warps > 0.8 * limits.max_warps || launched < limits.max_warps) return 0;
+  const double threads = std::max(1.1 * warps * limits.warp_size, 1.0 * job.block.threads);
+  return clamped_int(std::min(limits.registers / threads, 128.0));
+}
+
+/// Lanes issued on warps of this width, over those issued on the profiled ones. Blocks are padded to whole warps, and
+/// a wider warp takes in more of the paths that diverged (half-way, in the logarithm, to taking in none).
+double lane_growth(const Job& job, double width) {
+  const Load& load = job.load;
+  if (width == load.lane_width) return 1;
+  const auto padded = [&](double lanes) { return std::ceil(job.block.threads / lanes) * lanes; };
+  const double converged = std::min(1.0, load.lane_utilisation * padded(load.lane_width) / job.block.threads);
+  const double divergence = std::pow(2 - converged, 0.5 * std::log2(width / load.lane_width));
+  return padded(width) / padded(load.lane_width) * divergence;
+}
+
+double matrix_cycles(const Load& load, const Device& device) {
+  double cycles = 0;
+  for (const Precision wanted : all_precisions) {
+    if (load.matrix[wanted] == 0) continue;
+    const std::optional<Precision> precision = matrix_precision_on(device, wanted);
+    const Rates& rates = device.rates;
+    const double vector_rate = wanted == Precision::fp64   ? rates.fp64
+                               : wanted == Precision::fp16 ? std::max(rates.fp16, rates.fp32)
+                                                           : rates.fp32;
+    cycles += load.matrix[wanted] / (precision ? rates.matrix[*precision] : 2 * vector_rate);
+  }
+  return cycles;
+}
+
+/// Cycles that one SM would need on each of its units for the whole load.
+ByResource<double> sm_cycles_of(const Job& job, double l2_bytes, const Device& device, const Constants& constants) {
+  const Load& load = job.load;
+  const Rates& rates = device.rates;
+  const double lanes = lane_growth(job, device.limits.warp_size);
+  const double multiplies = constants.integer_multiply_share;
+  ByResource<double> cycles;
+  cycles[Resource::issue] = lanes * load.issue / rates.issue;
+  // Without fast half precision, compilers compute in FP32.
+  cycles[Resource::fp16] = lanes * load.fp16 / std::max(rates.fp16, rates.fp32);
+  cycles[Resource::fp32] = lanes * load.fp32 / rates.fp32;
+  cycles[Resource::fp64] = lanes * load.fp64 / rates.fp64;
+  cycles[Resource::integer] =
+      lanes * load.integer * std::max((1 - multiplies) / rates.int_add, multiplies / rates.int_mad);
+  cycles[Resource::special] = lanes * std::max(load.special / rates.special, load.conversion / rates.conversion);
+  cycles[Resource::matrix] = matrix_cycles(load, device);
+  cycles[Resource::shared] =
+      std::max(load.shared_bytes / rates.shared_bytes, lanes * load.shared_lanes / rates.load_store);
+  cycles[Resource::l1] = std::max({load.l1_bytes / (constants.l1_efficiency * rates.l1_bytes),
+                                   lanes * load.global_lanes / rates.load_store, l2_bytes / l2_port_bytes});
+  return cycles;
+}
+
+/// The chain of latencies that one warp lives through, and so one wave.
+void plan_waits(const Job& job, double l2_bytes, const Device& device, const Constants& constants, Plan& plan) {
+  const Load& load = job.load;
+  const Latencies& latency = device.latencies;
+  const double lanes = job.blocks * std::ceil(job.block.threads / load.lane_width) * load.lane_width;
+  const double asked = std::max({load.l1_bytes, l2_bytes, 1.0});
+  const double past_l2 = std::min(job.traffic.fixed_bytes + job.traffic.capacity_bytes, l2_bytes);
+  const double to_l2 = l2_bytes / asked;
+  const double to_dram = past_l2 / asked;
+  // Every thread waits once for its arguments and once for its first data, however little it loads.
+  const double trips = std::max(load.global_lanes / lanes / job.loads_in_flight, 1.0);
+  const double beyond_l2 = trips * to_dram * std::max(latency.dram - latency.l2, 0.0);
+  plan.wait_cycles.arithmetic = std::max(load.issue / lanes, 1.0) * std::max(latency.arithmetic / job.ilp, 1.0);
+  plan.wait_cycles.on_chip =
+      (load.shared_lanes * latency.shared + load.special * latency.special + load.fp64 * latency.fp64) / lanes /
+          (2 * job.ilp) +
+      latency.shared;
+  plan.wait_cycles.memory =
+      trips * std::lerp(latency.l1, latency.l2, to_l2) + beyond_l2 * constants.dram_latency_on_chip;
+  plan.off_chip_wait_s = beyond_l2 * (1 - constants.dram_latency_on_chip) / (device.stock.core_mhz * 1e6);
+}
+
+}  // namespace
+
+Job job_of(const Kernel& kernel, const Device* reference, const Constants& constants) {
+  Job job;
+  job.load = load_of(kernel, reference, constants);
+  job.blocks = std::max(kernel.shape.grid ? volume(*kernel.shape.grid) : unknown_grid_blocks, 1.0);
+  job.block.threads =
+      kernel.shape.block ? std::max(clamped_int(volume(*kernel.shape.block)), 1) : unknown_block_threads;
+  job.block.shared_bytes = clamped_int(kernel.shape.shared_bytes.value_or(0));
+  job.block.registers_per_thread = registers_of(kernel, job, reference);
+  job.ilp = std::max(kernel.work.ilp.value_or(constants.typical_ilp), 1.0);
+  job.loads_in_flight = std::max(kernel.work.loads_in_flight.value_or(constants.typical_loads_in_flight), 1.0);
+  job.traffic = traffic_of(kernel, job.load, reference, constants);
+  job.l1_reuse = kernel.work.l1_reuse;
+  job.knows_grid = kernel.shape.grid.has_value();
+  job.depends_on_made_up_data = kernel.work.depends_on_made_up_data;
+  if (reference != nullptr) {
+    job.reference_l1_bytes =
+        l1_cache_bytes(reference->limits, job.block, occupancy(reference->limits, job.block).blocks_per_sm);
+  }
+  return job;
+}
+
+double trip_cycles(const Job& job, const Device& device) {
+  const Latencies& latency = device.latencies;
+  const double asked = std::max({job.load.l1_bytes, job.load.l2_bytes, 1.0});
+  return std::lerp(latency.l1, latency.l2, job.load.l2_bytes / asked) +
+         std::min(job.load.dram_bytes / asked, 1.0) * std::max(latency.dram - latency.l2, 0.0);
+}
+
+void combine_pipes(Plan& plan) {
+  double sum = 0;
+  for (const Resource unit : sm_units) {
+    const double square = plan.pipe_cycles[unit] * plan.pipe_cycles[unit];
+    sum += square * square;
+  }
+  plan.block_cycles = std::sqrt(std::sqrt(sum));
+  plan.l2_cycles = plan.pipe_cycles[Resource::l2] + plan.pipe_cycles[Resource::atomics];
+}
+
+Plan plan_of(const Job& job, const Device& device, const Constants& constants) {
+  Plan plan;
+  plan.blocks = job.blocks;
+  plan.blocks_per_sm = std::max(occupancy(device.limits, job.block).blocks_per_sm, 1);
+  const double warps_per_block = std::ceil(1.0 * job.block.threads / device.limits.warp_size);
+  plan.fewest_blocks_to_fill_sm = device.limits.sub_partitions / warps_per_block;
+
+  const double l1_size = l1_cache_bytes(device.limits, job.block, plan.blocks_per_sm);
+  const double l2_bytes = !job.l1_reuse.empty() ? misses_at(job.l1_reuse, l1_size)
+                          : job.reference_l1_bytes > 0
+                              ? traffic_past_l1(job.load, l1_size / job.reference_l1_bytes, constants)
+                              : job.load.l2_bytes;
+  plan.pipe_cycles = sm_cycles_of(job, l2_bytes, device, constants);
+  for (double& cycles : plan.pipe_cycles.values) cycles /= job.blocks;
+  const double l2_width = constants.l2_efficiency * device.ceilings.l2_bytes / (device.stock.core_mhz * 1e6);
+  plan.pipe_cycles[Resource::l2] = l2_bytes / l2_width;
+  plan.pipe_cycles[Resource::atomics] = job.load.atomics * l2_bytes_per_atomic / l2_width;
+  combine_pipes(plan);
+  plan.dispatch_cycles = job.blocks * constants.dispatch_cycles;
+  plan.launch_cycles = constants.launch_round_trips * device.latencies.l2;
+
+  plan.traffic = job.traffic;
+  if (device.stock.l3_mib > 0) plan.l3_s_per_byte = 1 / device.ceilings.l3_bytes;
+  plan.dram_s_per_byte_at_1_gbs = device.stock.bandwidth_gbs / device.ceilings.dram_bytes;
+  plan_waits(job, l2_bytes, device, constants, plan);
+  plan.stock_mem_mhz = device.stock.mem_mhz;
+  plan.whole_wave_share = constants.whole_wave_share;
+  plan.overlap_exponent = constants.overlap_exponent;
+  plan.power = power_plan_of(job.load, l2_bytes, plan.block_cycles * job.blocks, device, constants);
+  return plan;
+}
+
+}  // namespace portent

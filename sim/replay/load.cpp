@@ -1,0 +1,189 @@
+#include "sim/replay/load.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/ceilings.hpp"
+
+namespace portent {
+namespace {
+
+constexpr double sector_bytes = 32;
+constexpr double bank_row_bytes = 128;
+/// Two thirds of floating-point instructions are taken to be fused where only FLOPs are counted.
+constexpr double instructions_per_flop = 0.6;
+/// Address arithmetic, loads and branches that go with each counted instruction, where the total is not counted.
+constexpr double instructions_per_counted = 1.5;
+/// A kernel known by its duration alone is taken to keep DRAM and the schedulers this busy.
+constexpr double typical_dram_utilisation = 0.5;
+constexpr double typical_issue_utilisation = 0.3;
+/// A saturated FP64 pipe of a consumer GPU shows about this utilisation in Nsight Compute.
+constexpr double saturated_fp64_utilisation = 0.86;
+
+double instructions_of(const Quantity& instructions, const Quantity& flops, const Quantity& fmas, double per_flop) {
+  if (instructions) return *instructions;
+  return fmas && flops ? std::max(*flops - *fmas, *fmas) : flops.value_or(0) * per_flop;
+}
+
+double lane_utilisation_of(const Work& work) {
+  double share = work.lane_utilisation.value_or(1);
+  if (!work.lane_utilisation && work.thread_instructions && work.issued_lanes.value_or(0) > 0) {
+    share = *work.thread_instructions / *work.issued_lanes;
+  }
+  return std::clamp(share, 1.0 / 64, 1.0);
+}
+
+void count_instructions(const Work& work, const Constants& constants, Load& load) {
+  const double lanes = 1 / load.lane_utilisation;
+  load.fp16 = lanes * work.fp16_flops.value_or(2 * work.fp16_instructions.value_or(0)) * instructions_per_flop;
+  load.fp32 = lanes * instructions_of(work.fp32_instructions, work.fp32_flops, work.fp32_fmas, instructions_per_flop);
+  load.fp64 = lanes * instructions_of(work.fp64_instructions, work.fp64_flops, work.fp64_fmas,
+                                      constants.fp64_instructions_per_flop);
+  load.integer = lanes * work.integer_ops.value_or(0);
+  load.special = lanes * work.special_ops.value_or(0);
+  load.conversion = lanes * work.conversion_ops.value_or(0);
+  for (const Precision p : all_precisions) load.matrix[p] = work.matrix_ops[p].value_or(0);
+  const double counted = load.fp16 / 2 + load.fp32 + load.fp64 + load.integer + load.special + load.conversion;
+  load.issue = work.issued_lanes.value_or(work.thread_instructions ? lanes * *work.thread_instructions
+                                                                   : counted * instructions_per_counted);
+  // Lanes are not idle alike in every class, so the classes can overshoot the total.
+  if (counted > load.issue && load.issue > 0) {
+    for (double* part : {&load.fp16, &load.fp32, &load.fp64, &load.integer, &load.special, &load.conversion}) {
+      *part *= load.issue / counted;
+    }
+  }
+}
+
+void count_bytes(const Kernel& kernel, double ecc_traffic, Load& load) {
+  const Work& work = kernel.work;
+  const double passes = work.shared_transactions.value_or(work.shared_requests.value_or(0));
+  load.shared_bytes = passes * bank_row_bytes;
+  load.shared_lanes = work.shared_requests ? *work.shared_requests * load.lane_width
+                                           : std::max(passes - work.shared_conflicts.value_or(0), 0.0) * 32;
+  const double dram = work.dram_bytes.value_or(work.dram_read_bytes.value_or(0) + work.dram_write_bytes.value_or(0));
+  load.dram_bytes = dram / (1 + ecc_traffic);
+  load.dram_write_bytes = std::min(work.dram_write_bytes.value_or(dram / 3), dram) / (1 + ecc_traffic);
+  const double l2_misses = 1 - std::min(kernel.observed.l2_hit_rate.value_or(0), 0.9);
+  load.l2_bytes = work.l2_bytes.value_or(load.dram_bytes / l2_misses);
+  const double l1_misses = 1 - std::min(kernel.observed.l1_hit_rate.value_or(0), 0.95);
+  const double sectors = work.global_load_sectors.value_or(0) + work.global_store_sectors.value_or(0);
+  load.l1_bytes = work.l1_bytes.value_or(sectors > 0 ? sectors * sector_bytes : load.l2_bytes / l1_misses);
+  const double requests = work.global_load_requests.value_or(0) + work.global_store_requests.value_or(0);
+  // Without a count, each lane is taken to use a word and a half of the bytes that are not wasted.
+  const double useful_bytes = load.l1_bytes * std::max(work.load_efficiency.value_or(1), 0.125);
+  load.global_lanes = requests > 0 ? requests * load.lane_width : std::min(useful_bytes / 6, load.issue / 3);
+  load.atomics = work.atomic_ops.value_or(0);
+}
+
+bool has_matrix_ops(const Load& load) {
+  return std::ranges::any_of(load.matrix.values, [](double ops) { return ops > 0; });
+}
+
+/// Turns shares of the reference's peaks back into work, for the units that have no count.
+void add_utilised_work(const Kernel& kernel, const Device& reference, double sm_cycles, Load& load) {
+  const Work& work = kernel.work;
+  const Utilisation& busy = kernel.observed.utilisation;
+  const Rates& rates = reference.rates;
+  const auto fill = [&](double& amount, bool counted, const Quantity& share, double rate) {
+    if (!counted && share) amount = *share * sm_cycles * rate;
+  };
+  fill(load.issue, work.issued_lanes || work.thread_instructions, busy.issue, rates.issue);
+  fill(load.fp16, work.fp16_flops || work.fp16_instructions, busy.fp16, rates.fp16);
+  fill(load.fp32, work.fp32_flops || work.fp32_instructions, busy.fp32, rates.fp32);
+  fill(load.fp64, static_cast<bool>(work.fp64_instructions), busy.fp64, rates.fp64);
+  fill(load.integer, static_cast<bool>(work.integer_ops), busy.integer, rates.int_add);
+  fill(load.special, static_cast<bool>(work.special_ops), busy.special, rates.special);
+  fill(load.shared_bytes, work.shared_transactions || work.shared_requests || work.l1_bytes, busy.l1,
+       rates.shared_bytes);
+  const Precision named = kernel.operation ? kernel.operation->precision.value_or(Precision::fp16) : Precision::fp16;
+  // The matrix pipe also runs half-precision moves, so a small share is no evidence of matrix work.
+  if (const auto precision = matrix_precision_on(reference, named); precision && busy.matrix.value_or(0) > 0.02) {
+    fill(load.matrix[*precision], has_matrix_ops(load), busy.matrix, rates.matrix[*precision]);
+  }
+}
+
+/// A slow FP64 unit sits behind the texture queue and answers through the short scoreboard. It also runs comparisons
+/// and conversions, which no FLOP count shows, so the warps that wait for it are the better measure of its work.
+void add_queued_fp64(const Kernel& kernel, const Device& reference, const Constants& constants, double sm_cycles,
+                     Load& load) {
+  const Observation& seen = kernel.observed;
+  const bool is_slow = reference.rates.fp64 * 16 <= reference.rates.fp32;
+  if (!is_slow || kernel.work.fp64_instructions || seen.utilisation.fp64 || !seen.stalls.texture_queue) return;
+  const double warps = seen.warp_cycles_per_instruction.value_or(0) * seen.ipc.value_or(0);
+  const double capacity = saturated_fp64_utilisation * sm_cycles * seen.active_share.value_or(1) * reference.rates.fp64;
+  const auto work_if_waiting = [&](double share) {
+    return capacity * share * warps / (share * warps + constants.fp64_queue_warps);
+  };
+  const double queued = *seen.stalls.texture_queue;
+  const double waiting = work_if_waiting(queued + seen.stalls.short_wait.value_or(0));
+  // Shared memory and special functions use the short scoreboard too, so it can only confirm what the FLOPs suggest.
+  load.fp64 = std::max({std::min(load.fp64, capacity), std::min(waiting, 2 * load.fp64), work_if_waiting(queued)});
+}
+
+void add_typical_work(const Kernel& kernel, const Device& reference, const Settings& run, double sm_cycles,
+                      Load& load) {
+  const Work& work = kernel.work;
+  const Utilisation& busy = kernel.observed.utilisation;
+  const double blocks = kernel.shape.grid ? volume(*kernel.shape.grid) : run.sms;
+  const double filled = std::min(1.0, blocks / run.sms);
+  const double dram_capacity = *kernel.observed.duration_s * run.bandwidth_gbs * 1e9;
+  const bool knows_bytes = work.dram_bytes || work.dram_read_bytes || work.dram_write_bytes;
+  const double share = work.footprint_bytes ? 0.4 * filled : filled;
+  if (load.issue == 0 && !work.issued_lanes && !busy.issue) {
+    load.issue = busy.compute.value_or(typical_issue_utilisation * share) * sm_cycles * reference.rates.issue;
+  }
+  if (!knows_bytes && !work.footprint_bytes) {
+    load.dram_bytes = busy.dram.value_or(busy.memory.value_or(typical_dram_utilisation * share)) * dram_capacity;
+    if (work.l2_bytes) load.dram_bytes = std::min(load.dram_bytes, *work.l2_bytes);
+    load.dram_write_bytes = load.dram_bytes / 3;
+  }
+  if (!work.l2_bytes) {
+    const double l2_capacity =
+        *kernel.observed.duration_s * reference.ceilings.l2_bytes * run.core_mhz / reference.stock.core_mhz;
+    load.l2_bytes = std::max({load.l2_bytes, load.dram_bytes, busy.l2.value_or(0) * l2_capacity});
+  }
+  load.l1_bytes = std::max(load.l1_bytes, load.l2_bytes);
+  if (load.global_lanes == 0) load.global_lanes = std::min(load.l1_bytes / 6, load.issue / 3);
+}
+
+Detail detail_of(const Kernel& kernel) {
+  const Work& work = kernel.work;
+  const bool instructions = work.issued_lanes || work.thread_instructions || work.fp32_flops || work.fp64_flops;
+  const bool bytes = work.dram_bytes || work.dram_read_bytes || !work.l2_reuse.empty();
+  if (instructions && bytes) return Detail::counts;
+  const Utilisation& busy = kernel.observed.utilisation;
+  return instructions || bytes || busy.compute || busy.dram || busy.issue || busy.matrix ? Detail::utilisation
+                                                                                         : Detail::duration;
+}
+
+}  // namespace
+
+std::optional<Precision> matrix_precision_on(const Device& device, Precision wanted) {
+  const auto has = [&](Precision precision) { return device.rates.matrix[precision] > 0; };
+  if (has(wanted)) return wanted;
+  const bool needs_fp32_range = wanted == Precision::tf32 || wanted == Precision::bf16;
+  if (needs_fp32_range && has(Precision::fp32)) return Precision::fp32;
+  if (wanted == Precision::fp4 && has(Precision::fp8)) return Precision::fp8;
+  if (bytes_of(wanted) < 2 && has(Precision::fp16)) return Precision::fp16;
+  return std::nullopt;
+}
+
+Load load_of(const Kernel& kernel, const Device* reference, const Constants& constants) {
+  Load load;
+  load.detail = detail_of(kernel);
+  load.lane_width =
+      std::max(kernel.work.lane_width.value_or(reference != nullptr ? reference->limits.warp_size : 32), 1.0);
+  load.lane_utilisation = lane_utilisation_of(kernel.work);
+  count_instructions(kernel.work, constants, load);
+  count_bytes(kernel, reference != nullptr ? reference->ecc_traffic : 0, load);
+  if (reference == nullptr || !kernel.observed.duration_s) return load;
+
+  const Settings run = settings_of_run(kernel, *reference);
+  const double sm_cycles = *kernel.observed.duration_s * run.core_mhz * 1e6 * run.sms;
+  add_utilised_work(kernel, *reference, sm_cycles, load);
+  add_queued_fp64(kernel, *reference, constants, sm_cycles, load);
+  add_typical_work(kernel, *reference, run, sm_cycles, load);
+  return load;
+}
+
+}  // namespace portent

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "devices/device.hpp"
+#include "sim/constants.hpp"
+#include "traces/kernel.hpp"
+
+namespace portent {
+
+/// What a trace says of a kernel's work, from least to most.
+enum class Detail : std::uint8_t { duration, utilisation, operation, counts };
+
+/// The work of one launch with no gaps: counted where the trace has counts, else worked back from the reference's
+/// utilisation, else typical. Instructions are in issued lanes, active or not.
+struct Load {
+  Detail detail = Detail::counts;
+  double lane_width = 32;
+  double lane_utilisation = 1;
+  double issue = 0;
+  double fp16 = 0;  ///< A packed pair counts 2.
+  double fp32 = 0;
+  double fp64 = 0;
+  double integer = 0;
+  double special = 0;
+  double conversion = 0;
+  ByPrecision<double> matrix;  ///< Operations.
+  double shared_lanes = 0;
+  double shared_bytes = 0;  ///< A whole row of banks for each pass.
+  double global_lanes = 0;
+  double atomics = 0;
+  double l1_bytes = 0;
+  double l2_bytes = 0;
+  double dram_bytes = 0;  ///< Without ECC.
+  double dram_write_bytes = 0;
+};
+
+/// `reference` may be null; then only counts are used.
+Load load_of(const Kernel& kernel, const Device* reference, const Constants& constants);
+
+/// The precision in which `device` would run matrix work of precision `wanted`; nothing if on its vector units.
+std::optional<Precision> matrix_precision_on(const Device& device, Precision wanted);
+
+}  // namespace portent
