@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
-#include <simdjson.h>
 
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "tests/support/json.hpp"
 #include "tests/support/support.hpp"
 
 namespace portent {
@@ -38,10 +38,9 @@ TEST_CASE("an install works after it is moved, and the example that is built on 
   output_of({"cmake", "--build", dir.path() / "build"});
   const std::string line = output_of({dir.path() / "build/predict_example", "example:demo", "h100-sxm"});
 
-  simdjson::dom::parser parser;
-  const simdjson::dom::element result = parser.parse(
+  const test::Json result(
       output_of({prefix / "bin/portent", "predict", "example:demo", "--device", "h100-sxm", "--format", "json"}));
-  const double time_s = result.at_pointer("/devices/0/time_s");
+  const double time_s = result.number("/devices/0/time_s");
   CHECK(test::relative_error(parse_number(split(line, ' ').at(1)).value(), time_s) < 1e-5);
 }
 
