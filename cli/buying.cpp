@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace portent {
 namespace {
@@ -36,6 +37,12 @@ Assumptions assumptions_of(const BuyingArguments& arguments) {
     }
   }
   return assumptions;
+}
+
+std::vector<Device> without_repeats(std::vector<Device> devices) {
+  std::set<std::string> seen;
+  std::erase_if(devices, [&](const Device& device) { return !seen.insert(device.spec).second; });
+  return devices;
 }
 
 PriceList prices_at(const std::string& path, const Catalog& catalog) {

@@ -20,6 +20,8 @@ struct BuyingArguments {
 std::vector<Option> buying_options(BuyingArguments& arguments);
 /// Throws UsageError for a figure that cannot be meant.
 Assumptions assumptions_of(const BuyingArguments& arguments);
+/// A GPU that two specs select must not be its own runner-up.
+std::vector<Device> without_repeats(std::vector<Device> devices);
 /// An empty list for an empty path.
 PriceList prices_at(const std::string& path, const Catalog& catalog);
 

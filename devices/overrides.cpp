@@ -76,6 +76,8 @@ std::vector<std::string> override_keys() {
   return keys;
 }
 
+double Settings::* setting_member(std::string_view key) { return setting_named(key).member; }
+
 std::vector<Override> parse_overrides(std::string_view text) {
   std::vector<Override> overrides;
   for (const std::string_view part : split(text, ',')) {

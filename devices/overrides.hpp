@@ -14,6 +14,8 @@ struct Override {
 };
 
 std::vector<std::string> override_keys();
+/// Throws Error for an unknown key.
+double Settings::* setting_member(std::string_view key);
 /// "core_mhz=945,mem_mhz=877". Throws Error for an unknown key or a value that is not a number.
 std::vector<Override> parse_overrides(std::string_view text);
 /// The device with `settings` and `spec` changed. mem_mhz scales the bandwidth unless that is overridden too, and

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
-#include <set>
 
 #include "base/number.hpp"
 #include "base/text.hpp"
@@ -100,13 +99,6 @@ Study study_asked(const CompareArguments& arguments) {
   study.catalogs.insert(study.catalogs.end(), arguments.catalogs.begin(), arguments.catalogs.end());
   study.assumptions = overridden(study.assumptions, stated);
   return study;
-}
-
-/// A GPU that two specs select must not be its own runner-up.
-std::vector<Device> without_repeats(std::vector<Device> devices) {
-  std::set<std::string> seen;
-  std::erase_if(devices, [&](const Device& device) { return !seen.insert(device.spec).second; });
-  return devices;
 }
 
 std::vector<Workload> predicted_mix(const Study& study, const Catalog& catalog, const std::vector<Device>& devices,

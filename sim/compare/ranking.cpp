@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <numeric>
 
@@ -29,11 +30,20 @@ std::vector<std::size_t> pareto_front(const std::vector<ParetoPoint>& points) {
   std::vector<std::size_t> order(points.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return points[a] < points[b]; });
-  // In this order a point can be dominated only by an earlier one, and then by one that is on the front.
+  // In this order only an earlier point can dominate, so it is enough to know the least cost seen at each energy or
+  // below.
+  std::map<double, double> least_cost;
   std::vector<std::size_t> front;
   for (const std::size_t index : order) {
-    const auto beats_it = [&](std::size_t other) { return dominates(points[other], points[index]); };
-    if (std::none_of(front.rbegin(), front.rend(), beats_it)) front.push_back(index);
+    const auto [time, energy, cost] = points[index];
+    auto above = least_cost.upper_bound(energy);
+    if (above != least_cost.begin() && std::prev(above)->second <= cost) {
+      if (points[front.back()] == points[index]) front.push_back(index);
+      continue;
+    }
+    while (above != least_cost.end() && above->second >= cost) above = least_cost.erase(above);
+    least_cost.insert_or_assign(energy, cost);
+    front.push_back(index);
   }
   return front;
 }
