@@ -28,6 +28,7 @@ struct ProfileArguments : CommonArguments {
 void print_profile_script(const ProfileArguments& arguments, const Toolchain& tools) {
   ProfileRequest request = arguments.request;
   if (request.folder.empty()) request.folder = arguments.output == "-" ? "profile.raw" : arguments.output + ".raw";
+  refuse_placeholders(request.folder);
   CommandLine flags{"-o", arguments.output};
   if (!arguments.reference.empty()) flags = followed_by(flags, {"--reference", arguments.reference});
   for (const std::string& catalog : arguments.catalogs) flags = followed_by(flags, {"--catalog", catalog});
@@ -46,6 +47,7 @@ void profile_program(const ProfileArguments& arguments, const Toolchain& tools) 
   if (!arguments.reference.empty()) find_device(catalog, arguments.reference);
   ExportFolder folder(request.folder);
   request.folder = folder.path();
+  refuse_placeholders(request.folder);
   OutputFile output(arguments.output);
 
   const Profile profile = collect_profile(tools, request, {.reference = arguments.reference, .catalog = &catalog});

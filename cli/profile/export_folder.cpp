@@ -9,6 +9,11 @@
 
 namespace portent {
 
+void refuse_placeholders(const std::string& folder) {
+  if (folder.find('%') == std::string::npos) return;
+  throw Error({folder}, "the profilers cannot write to a path with % in it", "give --keep another folder");
+}
+
 ExportFolder::ExportFolder(const std::string& kept) : is_temporary_(kept.empty()) {
   std::error_code failure;
   if (is_temporary_) {

@@ -4,6 +4,9 @@
 
 namespace portent {
 
+/// Throws Error for a folder with % in its path, which the profilers would take for the start of a placeholder.
+void refuse_placeholders(const std::string& folder);
+
 /// Where the profilers write. A temporary one is removed at the end of its scope.
 class ExportFolder {
  public:

@@ -12,11 +12,6 @@ namespace {
 // Counting one launch takes about a second, and some programs give every launch another shape.
 constexpr std::int64_t most_shapes_counted = 2000;
 
-// Both tools read % in a file's name as the start of a placeholder.
-std::string without_placeholders(const std::string& path) {
-  return fmt::format("{}", fmt::join(split(path, '%'), "%%"));
-}
-
 ProfilePass nsys_pass(const std::string& nsys, const ProfileRequest& request) {
   const std::string stem = request.folder + "/timeline";
   const CommandLine command{nsys,
@@ -28,7 +23,7 @@ ProfilePass nsys_pass(const std::string& nsys, const ProfileRequest& request) {
                             "--cuda-memory-usage=true",
                             "--export=sqlite",
                             "--force-overwrite=true",
-                            "--output=" + without_placeholders(stem)};
+                            "--output=" + stem};
   return {"timeline", followed_by(command, request.program), stem + ".sqlite"};
 }
 
@@ -51,7 +46,7 @@ ProfilePass ncu_pass(const std::string& ncu, const ProfileRequest& request, cons
                             "--print-units",
                             "base",
                             "--log-file",
-                            without_placeholders(output)};
+                            output};
   return {purpose, followed_by(followed_by(command, selection), request.program), output};
 }
 

@@ -154,6 +154,7 @@ TEST_CASE_FIXTURE(NvidiaMachine, "mistakes are refused before the program runs")
   CHECK(contains(profile({"--keep", path("bin"), "--", "app"}).err, "not empty"));
   CHECK(contains(profile({"--vendor", "amd", "--", "app"}).err, "no profiler found: there is no rocprofv3"));
   CHECK(profile({"--reference", "no-such-gpu", "--", "app"}).status == 1);
+  CHECK(contains(profile({"--keep", path("100%p"), "--", "app"}).err, "a path with %"));
   CHECK(profile({"--samples", "0", "--", "app"}).status == 2);
   CHECK(log().empty());
 }

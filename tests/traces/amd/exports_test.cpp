@@ -20,7 +20,7 @@ TEST_CASE("every AMD export gives the launches and kernel time of the manifest")
     Source profile = Source::open((*exports / file).string());
     const Trace trace = read_input(profile);
     const double seconds = manifest.number(manifest.header().find("kernel_seconds")).value_or(0);
-    CHECK(static_cast<double>(launches_in(trace)) == *launches);
+    CHECK(static_cast<double>(launch_count(trace)) == *launches);
     CHECK(std::abs(seconds_in(trace) - seconds) <= 1e-6 * seconds);
     ++checked;
   }

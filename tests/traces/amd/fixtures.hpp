@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "report/trace_summary.hpp"
 #include "tests/support/support.hpp"
 #include "traces/import/amd/rocprof.hpp"
 
@@ -53,18 +54,7 @@ inline std::string long_row(int dispatch, const std::string& kernel, const std::
                      10'000LL * dispatch, 10'000LL * dispatch + 2000);
 }
 
-inline std::int64_t launches_in(const Trace& trace) {
-  std::int64_t launches = 0;
-  for (const Kernel& kernel : trace.kernels) launches += kernel.launches;
-  return launches;
-}
-
-inline double seconds_in(const Trace& trace) {
-  double seconds = 0;
-  for (const Kernel& kernel : trace.kernels)
-    seconds += static_cast<double>(kernel.launches) * kernel.observed.duration_s.value_or(0);
-  return seconds;
-}
+inline double seconds_in(const Trace& trace) { return measured_kernel_time_s(trace).value_or(0); }
 
 inline bool has_note(const Trace& trace, std::string_view part) {
   return std::ranges::any_of(trace.notes, [&](const std::string& note) { return contains(note, part); });

@@ -53,7 +53,7 @@ TEST_CASE("timestamps that a spreadsheet rounded lose the durations and keep the
   const Trace trace = read_amd_text(
       "Dispatch_ID,Kernel_Name,Start_Timestamp,End_Timestamp,SQ_INSTS_VALU\n"
       "0,add,5.1234E+14,5.1234E+14,10\n1,add,5.1234E+14,5.1235E+14,10\n");
-  CHECK(launches_in(trace) == 2);
+  CHECK(launch_count(trace) == 2);
   CHECK(seconds_in(trace) == 0);
   CHECK(is_near(trace.kernels.at(0).work.issued_lanes, 640));
   CHECK(has_note(trace, "2 of 2 launches are lost (line 2 runs from '5.1234E+14'"));
@@ -61,7 +61,7 @@ TEST_CASE("timestamps that a spreadsheet rounded lose the durations and keep the
 
 TEST_CASE("a table that is cut short keeps its whole rows, and one with a broken row is refused") {
   const Trace cut = read_amd_text(v1_header + v1_row + "1,add,0,0,1,9,9,10");
-  CHECK(launches_in(cut) == 1);
+  CHECK(launch_count(cut) == 1);
   CHECK(has_note(cut, "results.csv:3: the file ends within this row"));
   CHECK(contains(amd_error_of(v1_header + v1_row + "1,add,0\n" + v1_row), "results.csv:3: this row has fewer cells"));
   CHECK(contains(amd_error_of(long_header + long_row(1, "add(int, int)", "SQ_WAVES", 16)), "needs quotes"));
@@ -72,7 +72,7 @@ TEST_CASE("statistics leave out barriers, copies and API calls") {
   const Trace trace = read_amd_text(
       "Name,Calls,TotalDurationNs,AverageNs,Percentage\n<barrier packet>,5,9000,1800,60\n"
       "hipMemcpy,1,50,50,1\nMEMORY_COPY_HOST_TO_DEVICE,1,50,50,1\nhipAdd(int*),4,6000,1500,40\nTotal,11,15100,,\n");
-  CHECK(launches_in(trace) == 4);
+  CHECK(launch_count(trace) == 4);
   CHECK(relative_error(seconds_in(trace), 6e-6) < 1e-9);
   CHECK(contains(amd_error_of("Name,Calls,TotalDurationNs\nadd,1.5,10\n"), "'1.5' calls"));
 }
@@ -89,7 +89,7 @@ TEST_CASE("the rows of a launch may come in any order, and its time counts once"
     }
     for (std::size_t i = 1; i < rows.size(); ++i) std::swap(rows[i], rows[*rc::gen::inRange<std::size_t>(0, i + 1)]);
     const Trace trace = read_amd_text(fmt::format("{}{}", long_header, fmt::join(rows, "")));
-    RC_ASSERT(launches_in(trace) == launches);
+    RC_ASSERT(launch_count(trace) == launches);
     RC_ASSERT(relative_error(seconds_in(trace), launches * 2e-6) < 1e-9);
     RC_ASSERT(is_near(trace.kernels.at(0).observed.l2_hit_rate, 0.75));
   }));
@@ -125,7 +125,7 @@ TEST_CASE("passes join launch by launch, and processes add up") {
     write(1, "agent_info", agent_info);
   }
   const Trace trace = import_trace({folder.path().string()});
-  CHECK(launches_in(trace) == 4);
+  CHECK(launch_count(trace) == 4);
   CHECK(is_near(trace.kernels.at(0).observed.l2_hit_rate, 0.75));
   CHECK(is_near(trace.kernels.at(1).observed.l2_hit_rate, 0.1));
   CHECK(trace.reference.name == "MI300X");
@@ -147,7 +147,7 @@ TEST_CASE("a folder's kernels, copies and host calls make one timeline, which ta
   folder.write("pmc_1/8_kernel_trace.csv", kernel_trace);
   folder.write("notes.csv", "day,weather\n1,rain\n");
   const Trace trace = import_trace({folder.path().string()});
-  CHECK(launches_in(trace) == 2);
+  CHECK(launch_count(trace) == 2);
   CHECK(is_near(trace.kernels.at(0).work.dram_read_bytes, 4096));
   REQUIRE(trace.timeline);
   const std::vector<Event>& events = trace.timeline->events;
