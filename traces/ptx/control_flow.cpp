@@ -68,7 +68,6 @@ void number_block(Routine& routine, std::uint32_t block, bool is_in_loop, std::u
     Instruction& instruction = routine.code[i];
     instruction.order = instruction.order_from_loop = order++;
     instruction.is_in_loop = is_in_loop;
-    if (instruction.flow == Flow::poll && !is_in_loop) instruction.flow = Flow::next;
   }
 }
 

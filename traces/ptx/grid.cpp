@@ -42,8 +42,9 @@ class GridRunner {
   GridRunner(const Launch& launch, bool all)
       : launch_(launch),
         all_(all),
-        waits_(any_global_access(launch.program,
-                                 [](const Instruction& one) { return one.flow == Flow::poll && one.name == "ld"; })),
+        waits_(any_global_access(
+            launch.program,
+            [](const Instruction& one) { return one.flow == Flow::poll && one.is_in_loop && one.name == "ld"; })),
         communicates_(waits_ || any_global_access(launch.program,
                                                   [](const Instruction& one) { return one.is({"atom", "red"}); })) {}
 

@@ -69,7 +69,7 @@ struct Warp {
   std::vector<std::uint8_t> made_up;  ///< By slot: whether the value stems from made-up data.
   std::array<std::vector<std::byte>, warp_lanes> stacks;
   bool is_waiting = false;  ///< At a barrier.
-  int polls = 0;
+  std::int64_t polls = 0;
   /// The last global store since the last barrier.
   const Instruction* last_store = nullptr;
   Mask last_store_lanes = 0;

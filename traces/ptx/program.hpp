@@ -27,7 +27,7 @@ using Handler = void (*)(const Instruction& instruction, Context& context);
 enum class Flow : std::uint8_t {
   next,
   warp_sync,  ///< Waits for the lanes that its last operand names.
-  poll,       ///< A read in a loop that may be waiting for another thread's write.
+  poll,       ///< A read that may be waiting for another thread's write.
   branch,
   call,
   ret,

@@ -16,7 +16,7 @@ namespace {
 constexpr int requests_per_turn = 4;
 constexpr std::int64_t steps_per_turn = 4096;
 /// After so many polls in a row, lanes may be waiting for a lock that other lanes of their own warp hold.
-constexpr int polls_before_yielding = 64;
+constexpr std::int64_t polls_before_yielding = 64;
 
 /// Puts lanes back among their frame's paths, joining those that stand at the same instruction.
 void settle(Frame& frame, const Path& path) {
@@ -62,8 +62,8 @@ bool must_yield(const Instruction& instruction, const Path& path, const Frame& f
   for (const Path& other : frame.paths) elsewhere |= other.state == Path::State::at_barrier ? 0 : other.lanes;
   if (instruction.flow == Flow::warp_sync)
     return (context[instruction.in.back()][first_lane(path.lanes)] & elsewhere) != 0;
-  context.warp.polls = elsewhere == 0 ? 0 : (context.warp.polls + 1) % polls_before_yielding;
-  return elsewhere != 0 && context.warp.polls == 0;
+  if (instruction.flow == Flow::poll) ++context.warp.polls;
+  return elsewhere != 0 && context.warp.polls >= polls_before_yielding && std::exchange(context.warp.polls, 0) != 0;
 }
 
 void begin_instruction(const Instruction& instruction, Mask lanes, Context& context) {
@@ -172,7 +172,8 @@ void run_path(Path path, Context& context) {
   do {
     const Instruction& instruction = frame.routine->code[path.at];
     const bool may_wait = instruction.flow == Flow::warp_sync || instruction.flow == Flow::poll;
-    if (may_wait && must_yield(instruction, path, frame, context)) {
+    // The polls may be inside the function that a loop calls.
+    if ((may_wait || instruction.flow == Flow::call) && must_yield(instruction, path, frame, context)) {
       path.state = Path::State::yielding;
       break;
     }
