@@ -169,11 +169,14 @@ TEST_CASE("rocminfo's output beside rocprof v1's names the GPU") {
   folder.write("results.sysinfo.txt",
                "Agent 1\n  Name: Some CPU\n  Marketing Name: Some CPU\n  Device Type: CPU\n  Compute Unit: 64\n"
                "Agent 2\n  Name: gfx908\n  Marketing Name:\n  Device Type: GPU\n  Chip ID: 29580(0x738c)\n"
+               "  L2: 8192(0x2000) KB\n  Size: 33554432(0x2000000) KB\n  Size: 64(0x40) KB\n"
                "  Compute Unit: 120\n  ISA Info:\n    Name: amdgcn-amd-amdhsa--gfx908\n");
   const DeviceClues gpu = import_trace({folder.write("results.csv", v1_header + v1_row)}).reference;
   CHECK(gpu.name == "MI100");
   CHECK(gpu.architecture == "gfx908");
   CHECK(gpu.sms == 120.0);
+  CHECK(gpu.l2_mib == 8.0);
+  CHECK(gpu.memory_gib == 32.0);
 }
 
 TEST_CASE("of a rocprof-compute workload only the joined table counts, and two workloads are refused") {

@@ -78,23 +78,32 @@ std::vector<Agent> read_system_table(CsvReader& table) {
   return {{.clues = gpu}};
 }
 
+// Names and sizes recur in an agent's later blocks, where they mean something else.
+void take_rocminfo_line(std::string_view key, std::string_view value, Agent& agent) {
+  const std::optional<double> number = parse_number(value.substr(0, value.find('(')));  // 4096(0x1000) KB
+  DeviceClues& gpu = agent.clues;
+  if (key == "Name" && gpu.architecture.empty()) gpu.architecture = value;
+  if (key == "Marketing Name") gpu.name = value;
+  if (key == "Node") agent.node = parse_integer(value);
+  if (key == "Chip ID") gpu.name = model_name(gpu.name, number);
+  if (key == "Compute Unit") gpu.sms = number;
+  if (key == "Max Clock Freq. (MHz)") gpu.max_core_mhz = number;
+  if (key == "L2" && number) gpu.l2_mib = *number / kibi;
+  if (key == "Size" && number && !gpu.memory_gib) gpu.memory_gib = *number / mebi;
+}
+
 std::vector<Agent> read_rocminfo_agents(Source& source) {
   std::vector<Agent> agents;
   while (const auto line = source.next_line()) {
     if (trim(*line).starts_with("Agent ")) agents.emplace_back();
     const std::size_t colon = line->find(':');
     if (agents.empty() || colon == std::string_view::npos) continue;
-    const std::string_view key = trim(line->substr(0, colon));
-    const std::string_view value = trim(line->substr(colon + 1));
-    DeviceClues& gpu = agents.back().clues;
-    if (key == "Name" && gpu.architecture.empty()) gpu.architecture = value;
-    if (key == "Marketing Name") gpu.name = value;
-    if (key == "Node") agents.back().node = parse_integer(value);
-    if (key == "Chip ID") gpu.name = model_name(gpu.name, parse_number(value.substr(0, value.find('('))));
-    if (key == "Compute Unit") gpu.sms = parse_number(value);
-    if (key == "Max Clock Freq. (MHz)") gpu.max_core_mhz = parse_number(value);
+    take_rocminfo_line(trim(line->substr(0, colon)), trim(line->substr(colon + 1)), agents.back());
   }
   std::erase_if(agents, [](const Agent& agent) { return !agent.clues.architecture.starts_with("gfx"); });
+  for (Agent& agent : agents) {
+    if (agent.clues.l2_mib) *agent.clues.l2_mib *= chip_of(agent.clues).dies.value_or(1);  // It was one die's.
+  }
   return agents;
 }
 
