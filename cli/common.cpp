@@ -2,10 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "devices/spec.hpp"
+#include "sim/constants.hpp"
 #include "traces/import/import.hpp"
 
 namespace portent {
@@ -14,6 +19,18 @@ namespace {
 std::string environment_value(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
+}
+
+/// `--device t4 l4` makes l4 an input.
+void refuse_devices_as_inputs(const std::vector<std::string>& inputs, const Catalog& catalog) {
+  for (const std::string& input : inputs) {
+    std::error_code unreadable;
+    const bool is_device =
+        std::ranges::find(catalog.devices, split_spec(input).device, &Device::id) != catalog.devices.end();
+    if (is_device && !std::filesystem::exists(input, unreadable)) {
+      throw UsageError(fmt::format("{} is a GPU, not a file", quote(input)), "write --device before each GPU");
+    }
+  }
 }
 
 }  // namespace
@@ -79,6 +96,7 @@ Catalog catalog_of(const CommonArguments& arguments) {
 }
 
 Trace trace_of(const CommonArguments& arguments, const Catalog& catalog) {
+  refuse_devices_as_inputs(arguments.inputs, catalog);
   const auto on_progress = [](const std::string& file, double share) {
     show_progress(fmt::format("reading {}", std::filesystem::path(file).filename().string()), share);
   };
@@ -86,6 +104,12 @@ Trace trace_of(const CommonArguments& arguments, const Catalog& catalog) {
   show_progress("", 1);
   for (const std::string& line : trace.notes) warn(line);
   return trace;
+}
+
+std::shared_ptr<const Constants> constants_of(const CommonArguments& arguments) {
+  if (arguments.constants.empty()) return std::make_shared<Constants>(builtin_constants());
+  Source source = Source::open(arguments.constants);
+  return std::make_shared<Constants>(parse_constants(source.name(), source.read_all()));
 }
 
 Format format_of(const CommonArguments& arguments) {

@@ -31,7 +31,12 @@ struct ValueStore {
   const Option& option;
   const std::string& value;
 
-  void operator()(bool* target) const { *target = true; }
+  /// CLI11 gives a bare switch the value "true".
+  void operator()(bool* target) const {
+    if (value != "true")
+      throw UsageError(fmt::format("{} takes no value", spellings_of(option).back()), "give it alone");
+    *target = true;
+  }
   void operator()(std::string* target) const { *target = chosen_value(option, value); }
   void operator()(std::vector<std::string>* target) const { target->push_back(chosen_value(option, value)); }
   void operator()(std::optional<double>* target) const { *target = checked(parse_number(value), "a number"); }
@@ -83,7 +88,7 @@ void declare_flags(CLI::App& app, const Command& command) {
   for (const Option& option : command.options) {
     if (is_positional(option)) continue;
     CLI::Option* flag = takes_value(option) ? app.add_option(option.name) : app.add_flag(option.name);
-    flag->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->disable_flag_override();
+    flag->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 }
 
@@ -110,6 +115,8 @@ void parse_arguments(const Command& command, const std::vector<std::string>& wor
   try {
     std::vector<std::string> reversed(std::make_reverse_iterator(flags_end), words.rend());
     app.parse(reversed);
+  } catch (const CLI::ArgumentMismatch&) {
+    throw UsageError(fmt::format("{} has no value", printable(*(flags_end - 1))), help_hint(command));
   } catch (const CLI::ParseError& error) {
     throw UsageError(printable(trim(error.what())), help_hint(command));
   }

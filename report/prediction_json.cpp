@@ -99,6 +99,7 @@ void write_prediction_basis(JsonWriter& json, const Trace& trace, const Predicti
   json.field("model", prediction.model).key("reference");
   if (prediction.reference) {
     json.begin_object().field("device", prediction.reference->spec).field("name", prediction.reference->name);
+    json.field("core_hz", profiled_clock_hz(trace));
     json.field("time_s", prediction.reference_time_s).field("wall_time_s", prediction.reference_wall_s).end_object();
   } else {
     json.null();

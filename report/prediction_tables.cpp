@@ -110,7 +110,9 @@ void add_kernel_row(Table& table, const Trace& trace, const DevicePrediction& de
 }
 
 std::string basis_lines(const Trace& trace, const Prediction& prediction, const TextStyle& style) {
-  const std::string place = prediction.reference ? " on " + prediction.reference->spec : "";
+  std::string place = prediction.reference ? " on " + prediction.reference->spec : "";
+  // Profilers often lower the clock, which is why a GPU can be predicted to beat its own profile.
+  if (const auto clock_hz = profiled_clock_hz(trace)) place += fmt::format(" at {:.0f} MHz", *clock_hz / 1e6);
   const std::string wall = prediction.reference_wall_s
                                ? ", wall time " + format_quantity(*prediction.reference_wall_s, Dimension::seconds)
                                : "";

@@ -27,6 +27,18 @@ std::optional<double> measured_kernel_time_s(const Trace& trace) {
   return sum_s;
 }
 
+std::optional<double> profiled_clock_hz(const Trace& trace) {
+  double cycles = 0;
+  double clocked_s = 0;
+  for (const Kernel& kernel : trace.kernels) {
+    if (!kernel.observed.core_mhz) continue;
+    const double time_s = total_of(kernel, kernel.observed.duration_s).value_or(0);
+    cycles += time_s * *kernel.observed.core_mhz * 1e6;
+    clocked_s += time_s;
+  }
+  return clocked_s > 0 ? std::optional(cycles / clocked_s) : std::nullopt;
+}
+
 std::vector<std::size_t> longest_first(const std::vector<std::optional<double>>& times_s) {
   std::vector<std::size_t> order(times_s.size());
   std::iota(order.begin(), order.end(), 0);

@@ -17,6 +17,8 @@ std::optional<double> total_of(const Kernel& kernel, const Quantity& per_launch)
 std::int64_t launch_count(const Trace& trace);
 /// The measured time of all kernels; nothing if none has one.
 std::optional<double> measured_kernel_time_s(const Trace& trace);
+/// The mean core clock over the kernel time for which the profile states one.
+std::optional<double> profiled_clock_hz(const Trace& trace);
 /// Indices of the kernels by falling time, those without one last.
 std::vector<std::size_t> longest_first(const std::vector<std::optional<double>>& times_s);
 

@@ -72,10 +72,13 @@ int run_predict(const PredictArguments& arguments) {
   const bool writes_timeline = !arguments.timeline.empty();
   if (writes_timeline) check_timeline_request(arguments, targets.size());
 
+  const auto constants = constants_of(arguments);
   const Trace trace = trace_of(arguments, catalog);
-  const Prediction prediction =
-      predict(trace, catalog, targets,
-              {.model = arguments.model, .explain = arguments.explain, .keep_placements = writes_timeline});
+  const Prediction prediction = predict(trace, catalog, targets,
+                                        {.model = arguments.model,
+                                         .constants = constants.get(),
+                                         .explain = arguments.explain,
+                                         .keep_placements = writes_timeline});
   print_caveats(prediction);
   if (writes_timeline) write_predicted_timeline(arguments.timeline, trace, prediction.devices.front());
   print_prediction(trace, prediction, format_of(arguments), view);
@@ -96,6 +99,7 @@ std::vector<Option> predict_options(PredictArguments& arguments) {
       format_option(arguments),
       reference_option(arguments),
       catalog_option(arguments),
+      constants_option(arguments),
   };
 }
 

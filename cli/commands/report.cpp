@@ -44,7 +44,8 @@ int run_report(const ReportArguments& arguments) {
   const PriceList prices = prices_at(arguments.buying.prices, catalog);
   const std::vector<Device> targets =
       select_devices(catalog, arguments.devices.empty() ? priced_specs(prices) : arguments.devices);
-  const PredictOptions options{.model = arguments.model};
+  const auto constants = constants_of(arguments);
+  const PredictOptions options{.model = arguments.model, .constants = constants.get()};
   Report report{.trace = trace_of(arguments, catalog)};
   report.prediction = predict(report.trace, catalog, targets, options);
   print_caveats(report.prediction);
@@ -67,8 +68,8 @@ std::vector<Option> report_options(ReportArguments& arguments) {
                                .required = true},
                               device_option(arguments)};
   std::ranges::move(buying_options(arguments.buying), std::back_inserter(options));
-  options.insert(options.end(),
-                 {model_option(arguments.model), reference_option(arguments), catalog_option(arguments)});
+  options.insert(options.end(), {model_option(arguments.model), reference_option(arguments), catalog_option(arguments),
+                                 constants_option(arguments)});
   return options;
 }
 

@@ -76,7 +76,10 @@ function drawCards({ report, timed }) {
   const costs = costScale(report);
   if (cheapest) cards.push({ title: "Cheapest", value: cheapest.label, detail: `${costs.format(cheapest.cost)} ${costs.unit}` });
   const { reference } = report;
-  if (reference) cards.push({ title: "Profiled", value: reference.name, detail: `${seconds(reference.wall_time_s || reference.time_s)}, measured` });
+  if (reference && reference.time_s) {
+    const clock = reference.core_hz ? ` at ${(reference.core_hz / 1e6).toFixed(0)} MHz` : "";
+    cards.push({ title: "Profiled", value: reference.name, detail: `${seconds(reference.wall_time_s || reference.time_s)}, measured${clock}` });
+  }
   showCards(cards);
 }
 

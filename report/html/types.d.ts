@@ -59,7 +59,7 @@ type KernelInfo = {
 
 /** GPUs come fastest first and kernels longest first. */
 type ReportData = {
-  reference: { name: string; time_s: Maybe; wall_time_s: Maybe } | null;
+  reference: { name: string; core_hz: Maybe; time_s: Maybe; wall_time_s: Maybe } | null;
   profiled: Descriptor | null;
   basis: string[];
   currency: string;

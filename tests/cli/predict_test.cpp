@@ -4,6 +4,8 @@
 #include "base/source.hpp"
 #include "base/text.hpp"
 #include "devices/catalog.hpp"
+#include "sim/constants.hpp"
+#include "sim/model.hpp"
 #include "tests/support/json.hpp"
 #include "tests/support/profiles.hpp"
 #include "tests/support/schema.hpp"
@@ -88,6 +90,18 @@ TEST_CASE("a kernel that cannot launch is named with its reason, and the other d
   CHECK(contains(output_of({"predict", "-", "-d", "t4", "-d", "h100-sxm"}), "On t4, tiles cannot launch"));
 }
 
+TEST_CASE("--constants replaces the model's constants") {
+  const TempDir dir;
+  Constants wider = builtin_constants();
+  wider.spread_new_vendor *= 1.5;
+  const auto high_with = [&](const Constants& constants) {
+    const std::string path = dir.write("constants.toml", constants_to_toml(constants));
+    return Json(output_of({"predict", "example:demo", "-d", "mi300x", "--constants", path, "--format", "json"}))
+        .number("/devices/0/time_high_s");
+  };
+  CHECK(high_with(wider) > high_with(builtin_constants()));
+}
+
 TEST_CASE("a trace predicts the same bytes as its export") {
   const std::string trace = output_of({"import", "-", "-o", "-"});
   const std::vector<std::string> predict{"predict", "-",         "-d",       "h100-sxm", "-d",
@@ -97,6 +111,7 @@ TEST_CASE("a trace predicts the same bytes as its export") {
 
 TEST_CASE("the demo ranks the whole catalog, and has four bottlenecks") {
   const std::string table = output_of({"predict", "example:demo"});
+  CHECK(table.starts_with("4 kernels, 4 launches, 2.61 ms on a100-sxm4-40gb at 1095 MHz"));
   for (const Device& device : builtin_catalog().devices) CHECK(contains(table, fmt::format(" {} ", device.id)));
   const Json json(output_of({"predict", "example:demo", "-d", "a100-sxm4-40gb:core_mhz=1095", "--format", "json"}));
   CHECK(relative_error(json.number("/devices/0/time_s"), (562.6 + 314.8 + 964.2 + 767.5) * 1e-6) < 1e-6);
