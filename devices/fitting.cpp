@@ -140,6 +140,12 @@ std::vector<KnownGpu> best_fitting(std::vector<KnownGpu> gpus, const DeviceClues
   keep_cheapest(gpus, 0, [](const KnownGpu& gpu) { return gpu.variant == nullptr ? 0.0 : 1.0; });
   keep_nearest(gpus, clues.max_core_mhz, "boost_mhz", 0.02);
   keep_nearest(gpus, clues.memory_gib, "memory_gib", 0.05);
+  if (clues.seen_core_mhz) {
+    // Nsight Compute locks the clock to the base clock, which tells like GPUs apart.
+    keep_cheapest(gpus, 0, [&clues](const KnownGpu& gpu) {
+      return is_off(clues.seen_core_mhz, gpu.figure("base_mhz"), 0.007) ? 1.0 : 0.0;
+    });
+  }
   // Of equals, the one with the higher power limit is the likelier to have run unthrottled.
   std::ranges::stable_sort(gpus, {}, [](const KnownGpu& gpu) { return -gpu.figure("power_limit_w"); });
   return gpus;

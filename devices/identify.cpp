@@ -42,7 +42,7 @@ Identified as_known(const KnownGpu& gpu) {
 Identified first_of_equals(const std::vector<KnownGpu>& gpus, const DeviceClues& clues, const std::string& evidence) {
   if (std::ranges::any_of(gpus, [&](const KnownGpu& gpu) { return differ_materially(gpu, gpus.front(), clues); })) {
     throw Error(fmt::format("several GPUs fit {}: {}", evidence, ids_of(gpus)),
-                "name the profiled one with --reference");
+                "name the profiled one with --reference, which also knows many GPUs outside the catalog by name");
   }
   Identified result = as_known(gpus.front());
   if (gpus.size() > 1) {
@@ -70,14 +70,14 @@ DeviceDescriptor descriptor_from(const DeviceClues& clues, const Device& relativ
 Identified built_from(const KnownGpu& relative, const DeviceClues& clues) {
   const Device base = relative.to_device();
   DeviceDescriptor descriptor = descriptor_from(clues, base);
-  if (descriptor.id == base.id) descriptor.id += "-variant";
+  if (descriptor.id == relative.device->id) descriptor.id += "-variant";
   Identified result{resolve(descriptor, &base)};
   result.device.is_approximation = true;
   const std::string attributes = attributes_text(clues);
   result.notes.push_back(fmt::format("{} is not in the catalog; it is built from {}its nearest relative, {}",
                                      clues.name.empty() ? "the profiled GPU" : quote(clues.name),
                                      attributes.empty() ? "" : "its own attributes (" + attributes + ") and ",
-                                     base.id));
+                                     relative.device->id));
   return result;
 }
 
@@ -103,13 +103,23 @@ std::optional<Identified> identify_by_name(const Catalog& catalog, const DeviceC
     return built_from(named.front(), mig_clues(clues, name, named.front()));
   }
   const std::vector<KnownGpu> fitting = fitting_the_name(catalog, clues);
+  if (fitting.size() == 1 && fitting.front().variant != nullptr && clues.max_core_mhz &&
+      named.front().variant != nullptr) {
+    return built_from(fitting.front(), clues);
+  }
   if (!fitting.empty()) return first_of_equals(fitting, clues, "the name " + quote(clues.name));
   return built_from(named.front(), clues);
 }
 
 std::optional<Identified> identify_by_attributes(const Catalog& catalog, const DeviceClues& clues) {
-  if (clues.architecture.empty() && !clues.sms) return std::nullopt;
-  const std::vector<KnownGpu> gpus = best_fitting(every_known_gpu(catalog), clues);
+  std::vector<KnownGpu> gpus = every_known_gpu(catalog);
+  if (clues.architecture.empty() && !clues.sms) {
+    // With no more than a memory clock to go by, it must be a GPU's very own.
+    std::erase_if(gpus, [&clues](const KnownGpu& gpu) {
+      return std::abs(clues.seen_mem_mhz.value_or(0) / gpu.figure("mem_mhz") - 1) > 0.015;
+    });
+  }
+  gpus = best_fitting(std::move(gpus), clues);
   if (gpus.empty()) return std::nullopt;
   Identified result = first_of_equals(gpus, clues, "the profile (" + attributes_text(clues) + ")");
   result.notes.insert(

@@ -41,8 +41,10 @@ std::vector<std::string_view> mixbench_keys(const Header& header) {
   return keys;
 }
 
-void read_mixbench_table(CsvReader& table, DeviceReport& report) {
-  const std::vector<std::string_view> keys = mixbench_keys(table.header());
+void read_mixbench_table(CsvReader& table, bool is_alternating, DeviceReport& report) {
+  std::vector<std::string_view> keys = mixbench_keys(table.header());
+  // The alternating variant goes over the same addresses again, so its bandwidth is partly that of L2.
+  if (is_alternating) std::ranges::replace(keys, std::string_view("dram_gbs"), std::string_view());
   while (table.next_row()) {
     if (table.text(0).starts_with("---")) return;
     for (std::size_t column = 0; column < keys.size(); ++column) {
@@ -67,9 +69,12 @@ std::vector<DeviceReport> read_mixbench(const ToolOutput& output) {
   while (table.find_header([](const Header& header) { return header.has_all({"GFLOPS", "GB/sec"}); })) {
     const auto here = std::find_if(
         unread, lines.end(), [at = table.location().line](const ToolLine& line) { return line.where.line >= at; });
-    DeviceReport run = read_mixbench_header({std::exchange(unread, here), here}, table.location());
+    const std::span header(std::exchange(unread, here), here);
+    const bool is_alternating = std::ranges::any_of(
+        header, [](const ToolLine& line) { return matches_glob("mixbench*alternating*", line.key); });
+    DeviceReport run = read_mixbench_header(header, table.location());
     if (reports.empty() || reports.back().clues.name != run.clues.name) reports.push_back(std::move(run));
-    read_mixbench_table(table, reports.back());
+    read_mixbench_table(table, is_alternating, reports.back());
   }
   std::erase_if(reports, [](const DeviceReport& report) { return report.descriptor.statements.empty(); });
   return reports;
