@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/csv.hpp"
@@ -87,6 +88,19 @@ double price_of(const Quote& seen, std::optional<DecimalMark> proven, char separ
                "write it with no thousands separator, or with two decimals");
 }
 
+/// Sellers add the board's maker and words of advertising to a GPU's name.
+std::string without_sellers_words(std::string_view name) {
+  static constexpr std::array<std::string_view, 24> sellers_words{
+      "asus",     "asrock", "dell",     "evga",       "gigabyte", "hpe",     "leadtek", "lenovo",
+      "msi",      "pny",    "sapphire", "supermicro", "xfx",      "zotac",   "tensor",  "core",
+      "founders", "gaming", "oc",       "card",       "module",   "passive", "active",  "computing"};
+  std::vector<std::string> kept;
+  for (const std::string_view word : split(name, ' ')) {
+    if (std::ranges::count(sellers_words, to_lower(word)) == 0) kept.emplace_back(word);
+  }
+  return kept.empty() ? std::string(name) : join(kept, " ");
+}
+
 std::string spec_of(const Quote& seen, const Catalog& catalog) {
   const std::size_t after_count = seen.gpu.find_first_not_of("0123456789 ");
   const std::string rest = to_lower(seen.gpu.substr(std::min(after_count, seen.gpu.size())));
@@ -95,7 +109,7 @@ std::string spec_of(const Quote& seen, const Catalog& catalog) {
   }
   if (seen.gpu.empty()) throw Error(seen.where, fmt::format("the price {} names no GPU", quote(seen.cell)), "name one");
   try {
-    return find_device(catalog, seen.gpu).spec;
+    return find_device(catalog, without_sellers_words(seen.gpu)).spec;
   } catch (const Error& unknown) {
     throw Error(seen.where, unknown.what(), "");
   }

@@ -109,7 +109,8 @@ std::vector<Workload> predicted_mix(const Study& study, const Catalog& catalog, 
   for (const StudyApplication& application : study.applications) {
     const Trace trace = trace_of({.inputs = application.inputs, .reference = application.reference}, catalog);
     try {
-      const Prediction prediction = predict(trace, catalog, devices, options);
+      Prediction prediction = predict(trace, catalog, devices, options);
+      for (std::string& line : prediction.notes) line = fmt::format("{}: {}", application.name, line);
       print_caveats(prediction);
       mix.push_back(workload_of(application.name, weights[mix.size()], trace, prediction));
     } catch (const Error& error) {

@@ -14,7 +14,9 @@ namespace portent {
 
 TEST_CASE("numbers in every locale") {
   CHECK(parse_number("1,234.5") == 1234.5);
-  CHECK(parse_number(" +1'234.5e1 ") == 12345);
+  CHECK(parse_number(" +1'234.5 ") == 1234.5);
+  CHECK(parse_number("8,200E+03", DecimalMark::comma) == 8200);
+  CHECK_FALSE(parse_number("8,200E+03"));
   CHECK(parse_number("\u22122.5") == -2.5);
   CHECK(parse_number("12 837 852,30", DecimalMark::comma) == 12837852.30);
   CHECK(parse_number("12\u202F837,5", DecimalMark::comma) == 12837.5);

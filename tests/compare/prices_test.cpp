@@ -23,6 +23,7 @@ TEST_CASE("a purchase price, however a spreadsheet shows it") {
            "GPU;Price\nH100 SXM;25.000 \x80\n",
            "GPU;Price (EUR)\nH100 SXM;25.000,-\n",
            "device\tcost\tcurrency\nh100-sxm\t25 000\tSEK\nt4\t\t\n",
+           "Product,Cost\nPNY NVIDIA H100 Tensor Core GPU SXM5 80GB,2.500E+04\n",
            "GPU;Price\nh100-sxm;CHF 25'000.00\n",
            "device,price_usd\nh100-sxm,\"$25,000 USD\"\n",
        }) {

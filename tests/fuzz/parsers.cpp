@@ -13,6 +13,8 @@
 #include "sim/compare/study.hpp"
 #include "traces/import/import.hpp"
 #include "traces/import/reader.hpp"
+#include "traces/ptx/emulate.hpp"
+#include "traces/ptx/kernels.hpp"
 #include "traces/trace_file.hpp"
 
 namespace portent::test {
@@ -60,6 +62,17 @@ void parse_with(const Reader& reader, const std::string& bytes) {
   read_input(saved);
 }
 
+/// Runs the first kernel briefly, with a buffer for each parameter that could be a pointer.
+void parse_any_ptx(const std::string& bytes) {
+  const ptx::Module module = ptx::parse_module("input", bytes);
+  const ptx::Function& kernel = *ptx::kernels_of(module).front();
+  ptx::EmulationRequest request{.grid = {2, 1, 1}, .block = {40, 1, 1}, .budget = 2000};
+  for (const ptx::Variable& parameter : kernel.parameters) {
+    request.arguments.emplace_back(parameter.bytes == sizeof(std::uint64_t) ? "buffer:65536:ramp" : "8");
+  }
+  ptx::emulate(module, kernel, request);
+}
+
 std::string as_file_name(std::string_view title) {
   std::string name = to_lower(title);
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
@@ -74,6 +87,7 @@ std::map<std::string, Parser> fuzzed_parsers() {
       {"values", parse_any_value},
       {"device", parse_any_device},
       {"gpu-name", [](const std::string& bytes) { identify_device(builtin_catalog(), {.name = bytes}); }},
+      {"ptx", parse_any_ptx},
       {"prices", parse_any_prices},
       {"study", [](const std::string& bytes) { assumptions_of(read_study(TomlTable::parse(source_of(bytes)))); }},
   };
