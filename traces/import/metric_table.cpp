@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "traces/import/architecture.hpp"
 #include "traces/import/cells.hpp"
 #include "traces/import/vocabulary.hpp"
@@ -17,6 +20,7 @@ using TableColumn = std::optional<std::size_t>;
 struct CounterColumn {
   std::size_t column;
   CounterId id;
+  std::string unit;
 };
 
 struct TableLayout {
@@ -45,7 +49,7 @@ TableLayout layout_of_table(const CsvReader& csv) {
       throw Error(csv.location(), fmt::format("the header has {} twice", quote(header.name(column))),
                   "remove one column");
     }
-    layout.counters.push_back({column, *id});
+    layout.counters.push_back({column, *id, std::string(header.unit(column))});
     const std::string name = to_lower(header.name(column));
     layout.is_from_ncu = layout.is_from_ncu || (name.find("__") != std::string::npos && !name.starts_with("launch__"));
   }
@@ -81,14 +85,24 @@ std::optional<Operation> operation_of_row(const CsvReader& csv, const TableLayou
 
 void read_row_counters(const CsvReader& csv, const TableLayout& layout, Counters& counters) {
   counters.clear();
-  for (const auto& [column, id] : layout.counters) {
-    const std::optional<double> value = counter_in_cell(csv, column, id, csv.header().unit(column));
+  for (const auto& [column, id, unit] : layout.counters) {
+    const std::optional<double> value = counter_in_cell(csv, column, id, unit);
     if (value == 0 && id == counter::duration) {
       throw Error(csv.location(), "the duration is " + quote(csv.text(column)),
                   "correct it, or leave the cell empty if it is unknown");
     }
     if (value) counters.set(id, *value);
   }
+}
+
+/// Units may stand in a row of their own under the header.
+bool takes_units_row(const CsvReader& csv, TableLayout& layout) {
+  const auto is_unit = [&](const CounterColumn& counter) { return parse_unit(csv.text(counter.column)).has_value(); };
+  if (!csv.text(layout.name).empty() || !std::ranges::all_of(layout.counters, is_unit)) return false;
+  for (CounterColumn& counter : layout.counters) {
+    if (counter.unit.empty()) counter.unit = csv.text(counter.column);
+  }
+  return true;
 }
 
 TableRow row_without_counters(const CsvReader& csv, const TableLayout& layout) {
@@ -116,12 +130,13 @@ void for_each_table_row(Source& source, const std::function<void(TableRow&)>& vi
     throw Error({source.name()}, "no row has the column 'Kernel Name'",
                 "give the table a header, as docs/formats.md describes");
   }
-  const TableLayout layout = layout_of_table(csv);
+  TableLayout layout = layout_of_table(csv);
   Counters counters;
   DeviceClues last_gpu;
   while (csv.next_row()) {
     if (csv.row_repeats_header()) continue;
     refuse_cut_row(csv, source, csv.header().size());
+    if (takes_units_row(csv, layout)) continue;
     TableRow row = row_without_counters(csv, layout);
     read_row_counters(csv, layout, counters);
     if (row.gpu.name != last_gpu.name)

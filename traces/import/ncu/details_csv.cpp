@@ -67,8 +67,11 @@ class DetailsReader {
   static constexpr std::size_t most_open = 10'000;
 
   bool is_launch_row() const {
-    return csv_.row().size() > *columns_.kernel &&
-           parse_number(csv_.text(columns_.id ? columns_.id : columns_.invocations));
+    if (csv_.row().size() <= *columns_.kernel) return false;
+    if (parse_number(csv_.text(columns_.id ? columns_.id : columns_.invocations))) return true;
+    if (!find_counter(csv_.text(columns_.metric))) return false;
+    throw Error(csv_.location(), quote(csv_.text(columns_.id)) + " is not the ID of a launch",
+                "correct it, or export the page again");
   }
 
   /// The program's output, or the header of another run.
@@ -103,10 +106,10 @@ class DetailsReader {
     if (current_ == open_.end() || current_->first.second != id || current_->first.first != process) {
       current_ = open_.find({std::string(process), id});
     }
-    // Runs that were appended to one file can use an ID again.
-    if (current_ != open_.end() && current_->second.kernel.name != name) close_all();
     if (current_ == open_.end()) open_launch({std::string(process), id});
-    return current_->second;
+    if (current_->second.kernel.name == name) return current_->second;
+    throw Error(csv_.location(), fmt::format("launch {} is of {} here, but of another kernel above", id, quote(name)),
+                "if the file joins several runs, start each with its header");
   }
 
   const std::string& summary_key() {

@@ -13,11 +13,9 @@ namespace {
 
 /// A spreadsheet turns "8.0" into "8" or "8,0".
 std::string architecture_of_capability(std::string_view text) {
-  const std::size_t mark = text.find_first_of(".,");
-  const std::optional<std::int64_t> major = parse_integer(text.substr(0, mark));
-  const std::optional<std::int64_t> minor =
-      mark == std::string_view::npos ? 0 : parse_integer(text.substr(mark + 1, 1));
-  return major > 0 && minor ? fmt::format("sm_{}{}", *major, *minor) : "";
+  std::optional<double> capability = parse_number(text);
+  if (!capability) capability = parse_number(text, DecimalMark::comma);
+  return capability >= 1 && capability < 100 ? fmt::format("sm_{:.0f}", *capability * 10) : "";
 }
 
 }  // namespace

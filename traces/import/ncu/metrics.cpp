@@ -20,6 +20,8 @@ std::optional<CounterId> counter_of_label(const NcuMetric& metric) {
   if (metric.name.find("__", open) != std::string_view::npos) {
     return find_counter(metric.name.substr(open + 1, metric.name.size() - open - 2));
   }
+  // Counts of samples, some with the names that nvprof gives to its shares.
+  if (metric.name.starts_with("stall_")) return std::nullopt;
   const std::optional<CounterId> id = find_counter(metric.name);
   if (id == nv::memory_share && !metric.unit.empty()) {
     return parse_unit(metric.unit).value_or(Unit{}).dimension == Dimension::fraction ? nv::memory_share : nv::dram_rate;

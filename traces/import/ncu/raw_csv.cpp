@@ -71,7 +71,9 @@ Trace read_raw_table(Source& source) {
   NcuLaunches launches;
   for (bool follows_header = true; csv.next_row();) {
     const bool has_name = !csv.text(columns.kernel).empty();
-    if (has_name && (columns.id ? parse_number(csv.text(columns.id)).has_value() : !csv.row_repeats_header())) {
+    const bool is_full =
+        csv.row().size() == csv.header().size() && !equals_ignoring_case(csv.text(0), csv.header().cell(0));
+    if (has_name && (is_full || parse_number(csv.text(columns.id)))) {
       refuse_cut_row(csv, source, csv.header().size());
       launches.add(launch_of_raw_row(csv, columns));
       follows_header = false;

@@ -38,6 +38,21 @@ void fill_attributes(const Counters& counters, DeviceClues& gpu) {
   keep_largest(gpu.memory_gib, counters.figure(memory_size).scaled(1 / gibi));
 }
 
+/// Older pages do not list the SMs, but two ratios imply them. Each has two decimals, and counts only if those settle
+/// it.
+Quantity implied_sms(const Launch& launch, const LaunchShape& shape) {
+  const auto whole_ratio = [](Quantity total, Quantity each) {
+    const Quantity ratio = total / each;
+    const bool is_settled = ratio && *ratio * 0.005 / *each < 0.4;
+    return is_settled ? Quantity::derived(std::round(*ratio)) : Quantity();
+  };
+  const Quantity by_instructions =
+      whole_ratio(launch[warp_instructions].scaled(1 / schedulers_per_sm), launch[instructions_per_scheduler]);
+  if (by_instructions || !shape.grid || !shape.block) return by_instructions;
+  const Quantity warps = Quantity::derived(volume(*shape.grid) * std::ceil(volume(*shape.block) / warp_lanes));
+  return whole_ratio(warps / launch[possible_warps], launch[waves]);
+}
+
 /// Short launches read low on all three, since counting starts a little after the timer. Hence the largest.
 void fill_run_clues(const Launch& launch, const Observation& observed, DeviceClues& gpu) {
   // A share has two decimals of a percent, so a small one is too coarse to divide by.
@@ -89,6 +104,7 @@ void apply_nvidia_counters(const Counters& counters, Kernel& kernel, DeviceClues
   nv::fill_instructions(launch, kernel);
   nv::fill_observation(launch, kernel.observed);
   nv::fill_run_clues(launch, kernel.observed, gpu);
+  if (!gpu.sms) gpu.sms = if_positive(nv::implied_sms(launch, kernel.shape)).optional();
 }
 
 }  // namespace portent

@@ -57,7 +57,7 @@ enum Id : CounterId {
   grid_x, grid_y, grid_z, block_x, block_y, block_z, static_shared, dynamic_shared, driver_shared, all_shared,
   // The GPU
   sm_count, device_sm_count, cc_major, cc_minor, max_core_clock, max_memory_clock, bus_bits, l2_size, memory_size,
-  dram_bytes_per_cycle,
+  dram_bytes_per_cycle, instructions_per_scheduler, waves, possible_warps,
   // Instructions
   warp_instructions, thread_instructions, active_thread_instructions, threads_per_warp, active_threads_per_warp,
   working_lane_share, active_lane_share, integer_ops, special_ops, conversion_ops, control_ops, memory_ops, shuffle_ops,

@@ -7,6 +7,8 @@ namespace portent::nv {
 
 inline constexpr double warp_lanes = 32;
 inline constexpr double sector_bytes = 32;
+/// On every GPU that Nsight Compute supports.
+inline constexpr double schedulers_per_sm = 4;
 
 /// One launch's counters, with the context that gives them their meaning.
 struct Launch {

@@ -51,6 +51,9 @@ constexpr auto launch_entries = std::to_array<Entry>({
     {bus_bits, "device__attribute_{global_memory,fb}_bus_width"},
     {l2_size, "device__attribute_l2_cache_size"},
     {memory_size, "device__attribute_total_memory"},
+    {instructions_per_scheduler, "smsp__inst_executed.avg|Avg. Executed Instructions Per Scheduler"},
+    {waves, "launch__waves_per_multiprocessor|Waves Per SM"},
+    {possible_warps, "sm__maximum_warps_avg_per_active_cycle|Theoretical Active Warps per SM"},
     {dram_bytes_per_cycle, "dram__bytes.sum.peak_sustained|Theoretical DRAM Bytes Accessible"},
 });
 

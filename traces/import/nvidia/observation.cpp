@@ -6,9 +6,6 @@
 namespace portent::nv {
 namespace {
 
-/// On every GPU that Nsight Compute supports.
-constexpr double schedulers_per_sm = 4;
-
 Quantity active_share(const Launch& launch) {
   const Quantity cycles = first_known({launch[sm_cycles], launch[gpc_cycles], launch.cycles});
   return as_share(if_positive(first_known({launch[sm_active_share], launch[sm_active_cycles] / cycles,

@@ -71,6 +71,7 @@ void NvprofTables::begin_table(const Header& header) {
   kind_ = kind_of_nvprof_table(header);
   header_ = header;
   units_.clear();
+  launches_.clear();
   columns_ = {header.find("Type"),
               header.find("Time"),
               header.find_any({"Calls", "Invocations"}),
@@ -135,14 +136,27 @@ std::int64_t NvprofTables::launches_of(const NvprofRow& row) const {
 
 Kernel NvprofTables::launch_of(const NvprofRow& row) {
   Kernel kernel{.name = std::string(without_correlation(nvprof_cell(row, columns_.name)))};
-  if (columns_.block)
+  if (columns_.block) {
     kernel.shape = {spaced_shape(nvprof_cell(row, columns_.grid)), spaced_shape(nvprof_cell(row, columns_.block))};
+  }
   Counters counters;
   for (const auto& [column, id] : columns_.counters) {
     if (const std::optional<double> value = amount(row, column, id)) counters.set(id, *value);
   }
   apply_counters(counters, kernel, trace_.reference);
   return kernel;
+}
+
+/// A long trace repeats a few launches, so each is worked out once.
+Kernel& NvprofTables::remembered_launch(const NvprofRow& row) {
+  constexpr std::size_t most_remembered = 10'000;
+  launch_key_ = without_correlation(nvprof_cell(row, columns_.name));
+  for (const Column column : {columns_.grid, columns_.block})
+    launch_key_.append(1, '|').append(nvprof_cell(row, column));
+  for (const auto& counter : columns_.counters) launch_key_.append(1, '|').append(nvprof_cell(row, counter.first));
+  if (const auto found = launches_.find(launch_key_); found != launches_.end()) return found->second;
+  if (launches_.size() == most_remembered) launches_.clear();
+  return launches_.emplace(launch_key_, launch_of(row)).first->second;
 }
 
 void NvprofTables::read_summary_row(const NvprofRow& row) {
@@ -162,15 +176,19 @@ void NvprofTables::read_trace_row(const NvprofRow& row) {
                                         : name.starts_with('[') ? transfer_kind(name)
                                                                 : std::nullopt;
   if (!kind) return;
-  const std::int64_t start_ns = nanoseconds_of(amount(row, columns_.start, counter::duration).value_or(0));
-  const std::int64_t duration_ns = nanoseconds_of(amount(row, columns_.duration, counter::duration).value_or(0));
+  const std::optional<double> start_s = amount(row, columns_.start, counter::duration);
+  const std::optional<double> duration_s = amount(row, columns_.duration, counter::duration);
+  if (!start_s || !duration_s) {
+    if (!is_kernel) return;
+    throw Error(row.location(), fmt::format("the launch of {} has no time", quote(name)),
+                "remove the row, or export the profile again");
+  }
+  const std::int64_t start_ns = nanoseconds_of(*start_s);
+  const std::int64_t duration_ns = nanoseconds_of(*duration_s);
   GpuActivity activity{*kind,
                        {start_ns, start_ns + duration_ns},
                        {process_, gpu_, parse_integer(nvprof_cell(row, columns_.stream)).value_or(-1)}};
-  if (is_kernel) {
-    Kernel kernel = launch_of(row);
-    return timeline_.add_launch(kernel, activity);
-  }
+  if (is_kernel) return timeline_.add_launch(remembered_launch(row), activity);
   activity.bytes = amount(row, columns_.bytes, counter::l2_traffic).value_or(0);
   activity.pageable = equals_ignoring_case(nvprof_cell(row, columns_.source_memory), "Pageable") ||
                       equals_ignoring_case(nvprof_cell(row, columns_.target_memory), "Pageable");
@@ -193,11 +211,9 @@ void NvprofTables::read_row(const NvprofRow& row) {
     if (units_.empty()) units_.assign(row.cells.begin(), row.cells.end());
     return;
   }
-  const Column key = kind_ == NvprofTable::trace            ? columns_.start
-                     : kind_ == NvprofTable::metrics_traced ? columns_.stream
-                                                            : columns_.calls;
-  const std::string_view mark = nvprof_cell(row, key);
-  if (!is_whole || !starts_with_digit(mark.substr(mark.starts_with('-') ? 1 : 0))) return;
+  const bool has_numbers =
+      starts_with_digit(nvprof_cell(row, columns_.calls)) || std::ranges::count_if(row.cells, starts_with_digit) >= 2;
+  if (!is_whole || !has_numbers) return;
   if (columns_.device) set_device(nvprof_cell(row, columns_.device));
   switch (*kind_) {
     case NvprofTable::summary:

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -62,6 +63,7 @@ class NvprofTables {
   std::optional<double> amount(const NvprofRow& row, Column column, std::optional<CounterId> id = std::nullopt) const;
   std::int64_t launches_of(const NvprofRow& row) const;
   Kernel launch_of(const NvprofRow& row);
+  Kernel& remembered_launch(const NvprofRow& row);
   void read_summary_row(const NvprofRow& row);
   void read_trace_row(const NvprofRow& row);
   void read_metric_row(const NvprofRow& row);
@@ -77,6 +79,8 @@ class NvprofTables {
   std::int64_t gpu_ = 0;
   std::string device_cell_;
   std::set<std::string> gpu_names_;
+  std::unordered_map<std::string, Kernel> launches_;  ///< By the cells that describe them.
+  std::string launch_key_;
 
   Trace trace_{.tools = {"nvprof"}};
   TimelineBuilder timeline_;

@@ -33,6 +33,8 @@ Trace read_metric_table(Source& source) {
 
 }  // namespace
 
-Reader table_reader() { return {"metric table", recognise_metric_table, read_metric_table}; }
+Reader table_reader() {
+  return {"metric table (with a column 'Kernel Name')", recognise_metric_table, read_metric_table};
+}
 
 }  // namespace portent

@@ -1,0 +1,213 @@
+#include <fmt/format.h>
+#include <rapidcheck.h>
+
+#include <map>
+
+#include "tests/traces/timeline/reading.hpp"
+#include "traces/complete.hpp"
+#include "traces/import/kernel_list.hpp"
+#include "traces/import/metric_table.hpp"
+#include "traces/import/vocabulary.hpp"
+
+// The tables here are made up, and the expected figures are worked out by hand.
+namespace portent::test {
+namespace {
+
+/// The kernel of a table with one row: a device, then counters as a header and their values.
+Kernel counted_kernel(std::string_view device, std::string_view counters, std::string_view values) {
+  return read_text(fmt::format("Kernel Name,Device,{}\nk,{},{}\n", counters, device, values)).kernels.at(0);
+}
+
+TEST_CASE("a metric table gives time, clocks, shape and operation in any unit") {
+  const Trace trace = read_text(
+      "Case,Kernel Name,Device,Duration [us],Core Clock [GHz],Memory Clock,Power [mW],Grid Size,Block Size,L2 Traffic "
+      "[MiB],"
+      "Operation,Precision,M,N,K,Launches,my own column\n"
+      "a,_Z5saxpyifPfS_,t4,250,1.5,5001,70000,\"(64, 2, 1)\",\"1,024\",2,GEMM,half,8,16,32,3,ignored\n");
+  const Kernel& kernel = trace.kernels.at(0);
+  CHECK(trace.reference.name == "t4");
+  CHECK(kernel.name == "saxpy(int, float, float*, float*)");
+  CHECK(kernel.launches == 3);
+  CHECK(*kernel.observed.duration_s == near(250e-6));
+  CHECK(*kernel.observed.core_mhz == near(1500));
+  CHECK(*kernel.observed.mem_mhz == near(5001));
+  CHECK(*kernel.observed.power_w == near(70));
+  CHECK(kernel.shape.grid == Dim3{64, 2, 1});
+  CHECK(kernel.shape.block == Dim3{1024, 1, 1});
+  CHECK(kernel.work.l2_bytes == Quantity::measured(2097152));
+  CHECK(kernel.operation->precision == Precision::fp16);
+  CHECK(*kernel.operation->k == 32);
+  CHECK_FALSE(kernel.work.fp32_flops);
+  CHECK_FALSE(kernel.work.dram_bytes);
+}
+
+TEST_CASE("a table reads the same however a spreadsheet saved it") {
+  const Trace clean = read_text("Kernel Name,Duration [ms],flop_count_sp\nk,1.5,2000000\n");
+  CHECK(read_text("My run\r\n\r\nkernel name;DURATION (ms);FLOP_COUNT_SP\r\nk;1,5;2.000.000\r\n;;\r\n") == clean);
+  CHECK(read_text("Kernel Name\tDuration\tflop_count_sp\nk\t1.5 ms\t2e6") == clean);
+  CHECK(read_text("Kernel Name,Duration,flop_count_sp\n,ms,\nk,1.5,\"2,000,000\"\n") == clean);
+}
+
+TEST_CASE("a bad table is refused with its line and value") {
+  const std::map<std::string, std::string> messages{
+      {"Duration [ns]\nk,-5\n", "input:2: '-5' in column 'Duration [ns]' is negative"},
+      {"flop_count_sp\nk,1\nk,inf\n", "input:3: 'inf' in column 'flop_count_sp' is not a finite number"},
+      {"flop_count_sp\nk,1e300\n", "too large"},
+      {"Duration\nk,5\n", "'Duration' has no unit"},
+      {"Duration [MB]\nk,5\n", "'MB' is not a unit of 'Duration'"},
+      {"Duration [ns]\nk,0\n", "input:2: the duration is '0'"},
+      {"Duration [ns],Duration [us]\nk,1000,1\n", "twice"},
+      {"Duration [ns]\n,5\n", "no kernel name"},
+      {"Grid Size\nk,many\n", "'many' in column 'Grid Size' is not a shape"},
+      {"Launches\nk,1.5\n", "'1.5' in column 'Launches'"},
+      {"Operation\nk,sort\n", "'sort' is not an operation"},
+      {"Operation,Precision\nk,gemm,fp7\n", "'fp7' is not a precision"},
+      {"Device\na,t4\nb,l4\n", "input:3: the device is 'l4'"},
+      {"Duration [ns],Power\nk,51", "cut short"},
+  };
+  for (const auto& entry : messages) {
+    const std::string message = error_reading("Kernel Name," + entry.first);
+    CHECK_MESSAGE(contains(message, entry.second), message);
+  }
+}
+
+TEST_CASE("rows for validation stay apart and keep their case") {
+  Source source = Source::from_memory("t", "Case,Group,Kernel Name,Duration [ns]\na,g,k,5\nb,g,k,5\n");
+  const std::vector<TableRow> rows = read_table_rows(source);
+  REQUIRE(rows.size() == 2);
+  CHECK(rows[1].case_id == "b");
+  CHECK(rows[1].group == "g");
+  CHECK(rows[1].line == 3);
+}
+
+TEST_CASE("no name stands for two counters") {
+  for (const auto& names : {nvidia_counter_names(), amd_counter_names()}) {
+    for (const CounterName& name : names) {
+      if (find_counter(name.name) != name.id) FAIL_CHECK(name.name);
+    }
+  }
+}
+
+TEST_CASE("FLOPs count a multiply-add twice and a packed instruction's two halves") {
+  const Work work =
+      counted_kernel(
+          "v100-pcie",
+          "sm__sass_thread_inst_executed_op_fadd_pred_on.sum,smsp__sass_thread_inst_executed_op_fmul_pred_on.sum,"
+          "sm__sass_thread_inst_executed_op_ffma_pred_on.sum,sm__sass_thread_inst_executed_op_ffma2_pred_on.sum,"
+          "sm__sass_thread_inst_executed_op_hfma_pred_on.sum,flop_count_dp,inst_fp_64",
+          "1,10,100,1000,7,30,20")
+          .work;
+  CHECK(*work.fp32_flops == 1 + 10 + 200 + 4000);
+  CHECK(*work.fp16_flops == 28);
+  CHECK(work.fp64_fmas == Quantity::derived(10));
+}
+
+TEST_CASE("stalls become shares of a warp's time, and active cycles shares of the whole launch") {
+  const Observation observed = counted_kernel("a10",
+                                              "smsp__average_warp_latency_per_inst_issued.ratio,smsp__average_warps_"
+                                              "issue_stalled_long_scoreboard_per_issue_active.ratio,"
+                                              "smsp__cycles_active.avg.pct_of_peak_sustained_elapsed,sm__inst_executed_"
+                                              "pipe_fp64.avg.pct_of_peak_sustained_active,"
+                                              "lts__t_sector_hit_rate.pct,achieved_occupancy,dram_utilization",
+                                              "40,30,50,80,0.5,0.5,High (9)")
+                                   .observed;
+  CHECK(*observed.stalls.memory == near(0.75));
+  CHECK_FALSE(observed.stalls.barrier);
+  CHECK(*observed.utilisation.fp64 == near(0.4));
+  CHECK(*observed.l2_hit_rate == near(0.005));
+  CHECK(*observed.occupancy == near(0.5));
+  CHECK(*observed.utilisation.dram == near(0.85));
+}
+
+TEST_CASE("some counters mean different things on different generations") {
+  CHECK(*counted_kernel("a10", "launch__shared_mem_per_block", "5120").shape.shared_bytes == 4096);
+  CHECK(*counted_kernel("t4", "launch__shared_mem_per_block", "5120").shape.shared_bytes == 5120);
+  // 100 coalesced loads of a word a lane touch 400 sectors.
+  constexpr std::string_view loads = "gld_transactions,gld_transactions_per_request,l2_read_transactions";
+  for (const auto& [device, values] :
+       {std::pair{"tesla-k40", "100,1,400"}, {"gtx-980", "800,8,400"}, {"v100-pcie", "400,4,400"}}) {
+    const Work work = counted_kernel(device, loads, values).work;
+    CHECK(*work.global_load_requests == 100);
+    CHECK(*work.global_load_sectors == 400);
+  }
+  CHECK(*counted_kernel("v100-pcie", "lts__t_bytes.sum,dram__bytes.sum", "2000,1000").work.l2_bytes == 2000);
+  CHECK(*counted_kernel("a100-sxm4-40gb", "lts__t_bytes.sum,dram__bytes.sum", "2000,1000").work.l2_bytes == 1000);
+}
+
+TEST_CASE("tensor operations come from their own counters, whose totals and parts are not added") {
+  const Work work =
+      counted_kernel("h100-sxm",
+                     "sm__ops_path_tensor_src_fp16.sum,sm__ops_path_tensor_op_hgmma_src_fp16_sparsity_off.sum,"
+                     "sm__ops_path_tensor_src_bf16_dst_fp32.sum",
+                     "900,900,0")
+          .work;
+  CHECK(*work.matrix_ops[Precision::fp16] == 900);
+  CHECK(*work.matrix_ops[Precision::bf16] == 0);
+  CHECK(*counted_kernel("v100-pcie", "sm__inst_executed_pipe_tensor.sum", "10").work.matrix_ops[Precision::fp16] ==
+        5120);
+}
+
+TEST_CASE("a tensor pipe's utilisation is not taken for a share of the peak rate") {
+  const Kernel kernel = counted_kernel(
+      "rtx-4090", "Duration [us],sm__pipe_tensor_cycles_active_v2.avg.pct_of_peak_sustained_elapsed", "10,50");
+  CHECK(*kernel.observed.utilisation.matrix == near(0.5));
+  CHECK(kernel.work.matrix_ops == ByPrecision<Quantity>{});
+}
+
+TEST_CASE("half-precision moves on an A100's tensor pipe are not matrix work") {
+  const Work work =
+      counted_kernel("a100-sxm4-40gb",
+                     "sm__inst_executed_pipe_tensor.sum,sm__sass_thread_inst_executed_op_hfma_pred_on.sum", "10,320")
+          .work;
+  CHECK(*work.matrix_ops[Precision::fp16] == 0);
+}
+
+TEST_CASE("the descriptor turns shares into amounts, once") {
+  // 4096 bits at 500 MHz move 512 GB/s; 2 instructions a cycle of 16 cycles each need 32 of 64 warps.
+  Kernel kernel =
+      counted_kernel("v100-pcie", "Duration [ms],Memory Clock,DRAM Throughput,ipc,Warp Cycles Per Issued Instruction",
+                     "2,500,50,2,16");
+  const Device v100 = find_device(builtin_catalog(), "v100-pcie");
+  complete_kernel(kernel, v100);
+  CHECK(relative_error(*kernel.work.dram_bytes, 512e6) < 0.005);
+  CHECK(kernel.work.dram_bytes.is_derived());
+  CHECK(*kernel.observed.occupancy == near(0.5));
+  Kernel again = kernel;
+  complete_kernel(again, v100);
+  CHECK(again == kernel);
+}
+
+TEST_CASE("launches of equal work count once, and others stay distinct") {
+  const Trace trace = read_text(
+      "Kernel Name,Duration [us],Grid Size,flop_count_sp\n"
+      "k,10,8,1000\nk,20,8,2000\nk,30,8,1000\nk,10,16,1000\nj,10,8,1000\nt,100,8,\nt,104,8,\nt,200,8,\n");
+  REQUIRE(trace.kernels.size() == 6);
+  CHECK(trace.kernels[0].launches == 2);
+  CHECK(*trace.kernels[0].observed.duration_s == near(20e-6));
+  CHECK(trace.kernels[4].launches == 2);
+}
+
+TEST_CASE("grouping keeps the launches, the time and the work") {
+  CHECK(rc::check([] {
+    KernelList list;
+    double time_s = 0, flops = 0;
+    const auto sizes = *rc::gen::nonEmpty(rc::gen::container<std::vector<int>>(rc::gen::inRange(1, 300)));
+    for (const int size : sizes) {
+      Kernel kernel{.name = size % 2 == 0 ? "a" : "a.kd"};
+      kernel.observed.duration_s = Quantity::measured(1e-6 * size);
+      if (size % 3 == 0) kernel.work.fp32_flops = Quantity::measured(1000.0 + size);
+      time_s += *kernel.observed.duration_s;
+      flops += kernel.work.fp32_flops.value_or(0);
+      list.add(kernel);
+    }
+    const Trace trace{.kernels = list.take()};
+    for (const Kernel& kernel : trace.kernels)
+      flops -= kernel.work.fp32_flops.value_or(0) * static_cast<double>(kernel.launches);
+    RC_ASSERT(launches_of(trace) == std::ssize(sizes));
+    RC_ASSERT(relative_error(kernel_time_s(trace), time_s) < 1e-9);
+    RC_ASSERT(std::abs(flops) < 1e-6);
+  }));
+}
+
+}  // namespace
+}  // namespace portent::test
