@@ -1,0 +1,153 @@
+#include "validate/calibrate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "validate/fit.hpp"
+
+namespace portent {
+namespace {
+
+/// A suite's trials are thinned evenly to this many for each of its programs.
+constexpr std::size_t most_trials_per_program = 30;
+/// A constant moves a whole unit of its logit from its prior only to gain this much mean error.
+constexpr double pull_to_priors = 1e-4;
+constexpr double interval_level = 0.8;
+
+struct Sample {
+  const Suite* suite;
+  std::vector<Trial> trials;
+  double weight = 0;  ///< Of the suite: the square root of its programs, since one program's trials err together.
+};
+
+Sample sample_of(const Suite& suite, ModelPart part, const TrialFilter& keep) {
+  std::vector<Trial> kept;
+  std::set<std::string_view> programs;
+  for (const Trial& trial : suite.trials) {
+    if (keep && !keep(suite, trial)) continue;
+    if (part == ModelPart::power && !suite.measurements[trial.target].kernel.observed.power_w) continue;
+    kept.push_back(trial);
+    const Measurement& source = suite.measurements[trial.source];
+    programs.insert(source.group);
+  }
+  Sample sample{&suite, {}, std::sqrt(static_cast<double>(programs.size()))};
+  // Steps of the golden ratio do not fall in with the regular order of the trials.
+  const double share =
+      static_cast<double>(most_trials_per_program * std::clamp<std::size_t>(programs.size(), 20, 200)) /
+      static_cast<double>(kept.size() + 1);
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    if (std::fmod(static_cast<double>(i) * 0.6180339887498949, 1.0) < share) sample.trials.push_back(kept[i]);
+  }
+  return sample;
+}
+
+/// Between a ratio's logarithm and its distance from 1: near the reported error, with less say for outliers.
+double ratio_residual(double ratio) { return 2 * (std::sqrt(ratio) - 1); }
+
+double residual_of(const TrialResult& result, ModelPart part) {
+  if (!result.failure.empty()) return 0;
+  if (part == ModelPart::time) return ratio_residual(result.predicted_s / result.measured_s);
+  if (part == ModelPart::power) return result.measured_w ? ratio_residual(*result.predicted_w / *result.measured_w) : 0;
+  return std::log(std::log(*result.spread) / (std::abs(std::log1p(result.error())) + 1e-4));
+}
+
+/// A parameter of 0 is the prior, and no parameter leaves the bounds.
+double constant_at(const ConstantSpec& spec, double parameter) {
+  const double odds = (spec.prior - spec.low) / (spec.high - spec.prior) * std::exp(std::clamp(parameter, -30.0, 30.0));
+  return std::lerp(spec.low, spec.high, odds / (1 + odds));
+}
+
+Constants fit_part(const std::vector<Suite>& suites, ModelPart part, const TrialFilter& keep, Constants constants) {
+  std::vector<ConstantSpec> specs;
+  std::ranges::copy_if(constant_specs(), std::back_inserter(specs),
+                       [&](const ConstantSpec& spec) { return spec.part == part; });
+  const bool is_interval = part == ModelPart::interval;
+  FitProblem problem{.quantile = is_interval ? interval_level : 0.5, .pull = pull_to_priors};
+  std::vector<Sample> samples;
+  double total_weight = 0;
+  for (const Suite& suite : suites) total_weight += samples.emplace_back(sample_of(suite, part, keep)).weight;
+  if (total_weight == 0) return constants;
+  for (const Sample& sample : samples) {
+    problem.weights.insert(problem.weights.end(), sample.trials.size(),
+                           sample.weight / total_weight / static_cast<double>(sample.trials.size()));
+  }
+  const auto constants_at = [&](const std::vector<double>& parameters) {
+    for (std::size_t i = 0; i < specs.size(); ++i) constants.*specs[i].member = constant_at(specs[i], parameters[i]);
+    return constants;
+  };
+  const Model replay = find_model("replay");
+  problem.residuals = [&](const std::vector<double>& parameters) {
+    const Constants tried = constants_at(parameters);
+    std::vector<double> residuals;
+    residuals.reserve(problem.weights.size());
+    for (const Sample& sample : samples) {
+      for (const TrialResult& result : run_trials(*sample.suite, sample.trials, replay, tried))
+        residuals.push_back(residual_of(result, part));
+    }
+    return residuals;
+  };
+  return constants_at(fit(problem, std::vector<double>(specs.size(), 0.0)));
+}
+
+/// Fits to the trials that `keep` passes, and adds the predictions of those that `test` passes.
+void predict_fold(const std::vector<Suite>& suites, const TrialFilter& keep, const TrialFilter& test,
+                  HeldOut& held_out) {
+  const Constants constants = calibrate(suites, keep);
+  for (std::size_t i = 0; i < suites.size(); ++i) {
+    std::vector<Trial> trials;
+    std::ranges::copy_if(suites[i].trials, std::back_inserter(trials),
+                         [&](const Trial& trial) { return test(suites[i], trial); });
+    std::ranges::move(run_trials(suites[i], trials, find_model("replay"), constants), std::back_inserter(held_out[i]));
+  }
+}
+
+const std::string& gpu_id(const Suite& suite, std::size_t row) { return suite.devices[suite.measurements[row].gpu].id; }
+
+}  // namespace
+
+Constants calibrate(const std::vector<Suite>& suites, const TrialFilter& keep) {
+  Constants constants = prior_constants();
+  for (const ModelPart part : {ModelPart::time, ModelPart::power, ModelPart::interval})
+    constants = fit_part(suites, part, keep, constants);
+  return constants;
+}
+
+HeldOut leave_programs_out(const std::vector<Suite>& suites, int folds, const Progress& progress) {
+  // A program that two suites share falls in one fold.
+  std::map<std::string_view, int> fold_of;
+  for (const Suite& suite : suites) {
+    for (const Measurement& row : suite.measurements)
+      fold_of.try_emplace(row.group, static_cast<int>(fold_of.size()) % folds);
+  }
+  HeldOut held_out(suites.size());
+  for (int fold = 0; fold < folds; ++fold) {
+    const auto test = [&](const Suite& suite, const Trial& trial) {
+      return fold_of.at(suite.measurements[trial.source].group) == fold;
+    };
+    predict_fold(suites, std::not_fn(test), test, held_out);
+    if (progress) progress((fold + 1.0) / folds);
+  }
+  return held_out;
+}
+
+HeldOut leave_gpus_out(const std::vector<Suite>& suites, const Progress& progress) {
+  std::set<std::string> gpus;
+  for (const Suite& suite : suites) {
+    for (const Trial& trial : suite.trials) gpus.insert(gpu_id(suite, trial.target));
+  }
+  HeldOut held_out(suites.size());
+  double done = 0;
+  for (const std::string& gpu : gpus) {
+    const auto test = [&](const Suite& suite, const Trial& trial) { return gpu_id(suite, trial.target) == gpu; };
+    const auto keep = [&](const Suite& suite, const Trial& trial) {
+      return !test(suite, trial) && gpu_id(suite, trial.source) != gpu;
+    };
+    predict_fold(suites, keep, test, held_out);
+    if (progress) progress(++done / static_cast<double>(gpus.size()));
+  }
+  return held_out;
+}
+
+}  // namespace portent

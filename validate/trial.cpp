@@ -1,0 +1,80 @@
+#include "validate/trial.hpp"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "sim/ceilings.hpp"
+
+namespace portent {
+namespace {
+
+/// The measured time, scaled by a figure of the two GPUs.
+template <class Figure>
+Estimate scaled_by(const Question& question, Resource bound, const Figure& figure) {
+  const Device& reference = *question.reference;
+  const double ratio = figure(reference, settings_of_run(question.kernel, reference)) /
+                       figure(question.target, question.target.settings);
+  return {.time_s = *question.kernel.observed.duration_s * ratio,
+          .core_mhz = question.target.settings.core_mhz,
+          .bound = bound};
+}
+
+Estimate scale_by_bandwidth(const Question& question, Explanation* /*explanation*/) {
+  return scaled_by(question, Resource::dram,
+                   [](const Device&, const Settings& settings) { return settings.bandwidth_gbs; });
+}
+
+Estimate scale_by_flops(const Question& question, Explanation* /*explanation*/) {
+  return scaled_by(question, Resource::compute, [](const Device& device, const Settings& settings) {
+    return device.rates.fp32 * settings.sms * settings.core_mhz;
+  });
+}
+
+/// Utilisations, stalls and IPC would give the time away, so only the work and the hit rates stay.
+Estimate replay_untimed(const Question& question, Explanation* explanation) {
+  static const Model replay = find_model("replay");
+  Kernel kernel = question.kernel;
+  const Observation& seen = question.kernel.observed;
+  kernel.observed = {.l1_hit_rate = seen.l1_hit_rate, .l2_hit_rate = seen.l2_hit_rate, .cold_caches = seen.cold_caches};
+  return replay.estimate({kernel, question.reference, question.target, question.constants}, explanation);
+}
+
+}  // namespace
+
+std::vector<Model> scored_models() {
+  std::vector<Model> models = registered_models();
+  std::ranges::stable_partition(models, [](const Model& model) { return model.name == "replay"; });
+  models.push_back({"replay-untimed", "replay with the measured time withheld", replay_untimed});
+  models.push_back({"bandwidth-scaling", "The measured time, scaled by DRAM bandwidth", scale_by_bandwidth});
+  models.push_back({"flop-scaling", "The measured time, scaled by the FP32 peak", scale_by_flops});
+  return models;
+}
+
+Estimate estimate_trial(const Suite& suite, const Trial& trial, const Model& model, const Constants& constants,
+                        Explanation* explanation) {
+  const Measurement& source = suite.measurements[trial.source];
+  const Device& target = suite.devices[suite.measurements[trial.target].as_run];
+  return model.estimate({source.kernel, &suite.devices[source.gpu], target, constants}, explanation);
+}
+
+std::vector<TrialResult> run_trials(const Suite& suite, const std::vector<Trial>& trials, const Model& model,
+                                    const Constants& constants) {
+  std::vector<TrialResult> results(trials.size());
+  tbb::parallel_for(std::size_t{0}, trials.size(), [&](std::size_t i) {
+    Estimate estimate = estimate_trial(suite, trials[i], model, constants);
+    const Observation& measured = suite.measurements[trials[i].target].kernel.observed;
+    results[i] = {.trial = trials[i],
+                  .source_s = *suite.measurements[trials[i].source].kernel.observed.duration_s,
+                  .measured_s = *measured.duration_s,
+                  .predicted_s = estimate.time_s,
+                  .spread = estimate.spread,
+                  .measured_w = measured.power_w.value_or(0) > 0 ? measured.power_w.optional() : std::nullopt,
+                  .predicted_w = estimate.power_w,
+                  .bound = estimate.bound,
+                  .failure = std::move(estimate.failure)};
+  });
+  return results;
+}
+
+}  // namespace portent

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/model.hpp"
+#include "validate/suite.hpp"
+
+namespace portent {
+
+/// Every model, `replay` with the measured time withheld, and the two naive baselines.
+std::vector<Model> scored_models();
+
+/// A trial's prediction. Of the target's row only the GPU and its clocks enter.
+Estimate estimate_trial(const Suite& suite, const Trial& trial, const Model& model, const Constants& constants,
+                        Explanation* explanation = nullptr);
+
+/// A prediction beside its measurement.
+struct TrialResult {
+  Trial trial;
+  double source_s = 0;
+  double measured_s = 0;
+  double predicted_s = 0;
+  std::optional<double> spread;
+  std::optional<double> measured_w;
+  std::optional<double> predicted_w;
+  Resource bound = Resource::compute;
+  std::string failure;  ///< Why there is no prediction; else empty.
+
+  /// (predicted - measured) / measured.
+  double error() const { return predicted_s / measured_s - 1; }
+};
+
+/// In parallel; the results keep the order of the trials.
+std::vector<TrialResult> run_trials(const Suite& suite, const std::vector<Trial>& trials, const Model& model,
+                                    const Constants& constants);
+
+}  // namespace portent
