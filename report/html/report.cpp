@@ -53,8 +53,9 @@ std::string certainty_sentence(const Ranking& ranked) {
     return device->time_s && ranked_time(*device)->value <= *best->high;
   });
   const std::string close_call =
-      rivals > 0 ? fmt::format(" {} within it.", counted(rivals, "other GPU lies", "other GPUs lie")) : "";
-  return fmt::format(" The 80% interval is {} to {}.{}", seconds_text(*best->low), seconds_text(*best->high),
+      rivals > 0 ? fmt::format(", and takes in the predictions for {}", counted(rivals, "other GPU", "other GPUs"))
+                 : "";
+  return fmt::format(" The 80% interval is {} to {}{}.", seconds_text(*best->low), seconds_text(*best->high),
                      close_call);
 }
 
