@@ -33,6 +33,9 @@ target_compile_features(portent_library PUBLIC cxx_std_20)
 target_link_libraries(portent_library PRIVATE ${portent_dependencies})
 portent_compile_settings(portent_library)
 portent_public_headers(portent_library)
+# Highway includes this file once for each instruction set, and its results must not depend on which one runs.
+set_source_files_properties(sim/sweep/evaluate.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off
+                                                              SKIP_UNITY_BUILD_INCLUSION ON)
 portent_embed(portent_library devices/catalog devices/architectures sim/data traces/import/data traces/examples
               report/assets)
 portent_registry(portent_library traces/import/readers traces/import/reader.hpp Reader reader)

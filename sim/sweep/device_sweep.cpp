@@ -1,0 +1,175 @@
+#include "sim/sweep/device_sweep.hpp"
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "devices/overrides.hpp"
+#include "sim/compare/cost.hpp"
+#include "sim/launch.hpp"
+
+namespace portent {
+namespace {
+
+/// Single precision must not push a variant as fast as its baseline past a limit of no slowdown.
+constexpr double single_precision_slack = 1 + 1e-4;
+
+const Constants& constants_of_sweep(const Sweep& sweep) {
+  return sweep.constants != nullptr ? *sweep.constants : builtin_constants();
+}
+
+}  // namespace
+
+SweptKernels anchor_kernels(const Sweep& sweep) {
+  SweptKernels anchors;
+  for (const SweptTrace& swept : sweep.traces) {
+    auto& of_trace = anchors.emplace_back(swept.trace.kernels.size());
+    tbb::parallel_for(std::size_t{0}, of_trace.size(), [&](std::size_t k) {
+      const Kernel& kernel = swept.trace.kernels[k];
+      if (!lack_of(kernel, swept.reference_or_null()).empty()) return;
+      of_trace[k] = anchor_of(kernel, swept.reference_or_null(), constants_of_sweep(sweep));
+    });
+  }
+  return anchors;
+}
+
+DeviceSweep::PlannedTrace DeviceSweep::plan_trace(const SweptTrace& swept,
+                                                  const std::vector<std::optional<Anchor>>& anchors,
+                                                  const Device& device, const Constants& constants) {
+  const Trace& trace = swept.trace;
+  PlannedTrace planned{std::vector<PlannedKernel>(trace.kernels.size())};
+  std::vector<std::string> failures(trace.kernels.size());
+  tbb::parallel_for(std::size_t{0}, failures.size(), [&](std::size_t k) {
+    const Kernel& kernel = trace.kernels[k];
+    failures[k] = anchors[k] ? launch_failure(kernel, device) : lack_of(kernel, swept.reference_or_null());
+    if (failures[k].empty())
+      planned.kernels[k] = {plan_of(*anchors[k], device, constants), static_cast<double>(kernel.launches)};
+  });
+  const auto failed = std::ranges::find_if_not(failures, &std::string::empty);
+  if (failed == failures.end()) return planned;
+  return {.failure = fmt::format("{}: {}", quote(trace.kernels[failed - failures.begin()].name), *failed)};
+}
+
+DeviceSweep::DeviceSweep(const Sweep& sweep, const SweptKernels& kernels, std::size_t device)
+    : sweep_(sweep),
+      device_(sweep.devices[device]),
+      variants_(sweep.outline.grid, device_),
+      offers_(offers_for(sweep.prices, device_)) {
+  for (std::size_t t = 0; t < sweep.traces.size(); ++t) {
+    const Trace& trace = sweep.traces[t].trace;
+    traces_.push_back(plan_trace(sweep.traces[t], kernels[t], device_, constants_of_sweep(sweep)));
+    if (failure_.empty()) failure_ = traces_.back().failure;
+    peak_memory_gib_ = std::max(peak_memory_gib_, trace.peak_memory_bytes.value_or(0) / gibi);
+  }
+  if (!failure_.empty()) return;
+  const RunTotals own = totals_at(device_.settings);
+  baseline_ = {static_cast<std::int64_t>(device), own.time_s, own.energy_j};
+  if (sweep.outline.question.sensitivity) baseline_->sensitivities = sensitivities(own);
+}
+
+RunTotals DeviceSweep::totals_at(const Settings& settings) const {
+  RunTotals totals;
+  for (const PlannedTrace& trace : traces_) {
+    const RunTotals of_trace = evaluate_variant(trace.kernels, knobs_of(settings));
+    totals.time_s += of_trace.time_s;
+    totals.energy_j += of_trace.energy_j;
+  }
+  return totals;
+}
+
+/// A forward difference of 1%, or of the nearest whole number of SMs. A higher clock stays under the power limit.
+std::vector<Sensitivity> DeviceSweep::sensitivities(const RunTotals& own) const {
+  std::vector<Sensitivity> found;
+  for (const char* key : {"core_mhz", "sms", "mem_mhz", "bandwidth_gbs", "l2_mib", "l3_mib", "power_limit_w"}) {
+    const auto member = setting_member(key);
+    const double value = device_.settings.*member;
+    if (value <= 0) continue;
+    const double step = member == &Settings::sms ? std::max(std::round(value / 100), 1.0) : value / 100;
+    Settings more = device_.settings;
+    more.*member += step;
+    if (member == &Settings::mem_mhz) more.bandwidth_gbs *= more.mem_mhz / value;
+    const RunTotals then = totals_at(more);
+    const auto elasticity = [&](double after, double before) {
+      return before > 0 ? (after / before - 1) * value / step : 0;
+    };
+    found.push_back({key, elasticity(then.time_s, own.time_s), elasticity(then.energy_j, own.energy_j)});
+  }
+  return found;
+}
+
+std::vector<VariantTotals> DeviceSweep::totals_by_trace(const std::vector<Settings>& variants) const {
+  const Knobs<std::vector<float>> knobs = knob_arrays(variants, device_.settings);
+  std::vector<VariantTotals> by_trace;
+  by_trace.reserve(traces_.size());
+  for (const PlannedTrace& trace : traces_) {
+    VariantTotals& totals = by_trace.emplace_back(evaluate_variants(trace.kernels, knobs));
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      if (std::isfinite(totals.time_s[i] + totals.energy_j[i]) || !is_possible(variants[i])) continue;
+      const RunTotals exact = evaluate_variant(trace.kernels, knobs_of(variants[i]));
+      totals.time_s[i] = exact.time_s;
+      totals.energy_j[i] = exact.energy_j;
+    }
+  }
+  return by_trace;
+}
+
+void DeviceSweep::assess(SweepRow& row, const Settings& settings) const {
+  const RunLoad load{row.time_s, row.energy_j, row.time_s};
+  std::optional<Cost> cost;
+  if (const auto offer = best_offer(load, device_.ceilings.idle_power_w, offers_, sweep_.assumptions)) {
+    cost = cost_of(load, device_.ceilings.idle_power_w, *offer, sweep_.assumptions);
+    row.cost = cost->per_run;
+  }
+  const std::optional<double> slowdown = sweep_.outline.question.max_slowdown;
+  row.meets_constraints = !(slowdown && row.time_s > baseline_->time_s * (1 + *slowdown) * single_precision_slack) &&
+                          settings.memory_gib >= peak_memory_gib_ &&
+                          broken_constraint(device_.vendor, settings, load, cost, sweep_.assumptions).empty();
+}
+
+void DeviceSweep::add_trace_rows(std::int64_t variant, const Settings& settings,
+                                 const std::vector<VariantTotals>& totals, std::size_t at,
+                                 std::vector<TraceRow>& rows) const {
+  for (std::size_t t = 0; t < traces_.size(); ++t) {
+    if (!is_possible(settings) || !traces_[t].failure.empty()) {
+      rows.push_back(
+          {variant, t, {}, {}, {}, is_possible(settings) ? traces_[t].failure : variants_.why_impossible(variant)});
+      continue;
+    }
+    SweepRow row{variant, totals[t].time_s[at], totals[t].energy_j[at]};
+    assess(row, settings);
+    if (row.meets_constraints) rows.push_back({variant, t, row.time_s, row.energy_j, row.cost});
+  }
+}
+
+SweepResult DeviceSweep::evaluate(std::int64_t first, std::int64_t last, std::vector<TraceRow>& rows) const {
+  const SweepQuestion& question = sweep_.outline.question;
+  if (!failure_.empty() && !question.all_rows) return {.failed = last - first, .failures = {{first, failure_}}};
+  const std::vector<Settings> variants = variants_.settings_of(first, last);
+  const std::vector<VariantTotals> totals = totals_by_trace(variants);
+  SweepResult result;
+  Answers answers(sweep_.outline.grid, question);
+  for (std::size_t i = 0; i < variants.size(); ++i) {
+    SweepRow row{first + static_cast<std::int64_t>(i)};
+    if (question.all_rows) add_trace_rows(row.variant, variants[i], totals, i, rows);
+    if (!failure_.empty() || !is_possible(variants[i])) {
+      if (result.failed++ == 0)
+        result.failures.push_back({row.variant, failure_.empty() ? variants_.why_impossible(row.variant) : failure_});
+      continue;
+    }
+    for (const VariantTotals& of_trace : totals) {
+      row.time_s += of_trace.time_s[i];
+      row.energy_j += of_trace.energy_j[i];
+    }
+    if (question.all_rows || (question.by != Objective::cost && !answers.may_keep(row))) continue;
+    assess(row, variants[i]);
+    answers.offer(row);
+  }
+  result.evaluated = last - first - result.failed;
+  result.rows = answers.kept();
+  return result;
+}
+
+}  // namespace portent

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/replay/anchor.hpp"
+#include "sim/sweep/sweep.hpp"
+#include "sim/sweep/variants.hpp"
+
+namespace portent {
+
+/// By trace and kernel: all that does not depend on the target, worked out once for the whole sweep. Absent where the
+/// trace lacks what the model needs.
+using SweptKernels = std::vector<std::vector<std::optional<Anchor>>>;
+SweptKernels anchor_kernels(const Sweep& sweep);
+
+/// One device of a sweep, with all that does not depend on its settings worked out once.
+class DeviceSweep {
+ public:
+  /// The sweep must outlive it.
+  DeviceSweep(const Sweep& sweep, const SweptKernels& kernels, std::size_t device);
+
+  /// Nothing if some kernel cannot run on the device.
+  const std::optional<DeviceBaseline>& baseline() const { return baseline_; }
+  /// The variants from `first` up to, but without, `last`. Fills `rows` if the sweep streams them. Safe to call from
+  /// several threads.
+  SweepResult evaluate(std::int64_t first, std::int64_t last, std::vector<TraceRow>& rows) const;
+
+ private:
+  struct PlannedTrace {
+    std::vector<PlannedKernel> kernels;
+    std::string failure;
+  };
+
+  static PlannedTrace plan_trace(const SweptTrace& swept, const std::vector<std::optional<Anchor>>& anchors,
+                                 const Device& device, const Constants& constants);
+  RunTotals totals_at(const Settings& settings) const;
+  std::vector<Sensitivity> sensitivities(const RunTotals& own) const;
+  std::vector<VariantTotals> totals_by_trace(const std::vector<Settings>& variants) const;
+  /// Adds the cost, and whether the row meets the constraints.
+  void assess(SweepRow& row, const Settings& settings) const;
+  void add_trace_rows(std::int64_t variant, const Settings& settings, const std::vector<VariantTotals>& totals,
+                      std::size_t at, std::vector<TraceRow>& rows) const;
+
+  const Sweep& sweep_;
+  const Device& device_;
+  DeviceVariants variants_;
+  std::vector<Offer> offers_;
+  std::vector<PlannedTrace> traces_;
+  std::string failure_;  ///< Of the first trace that has one.
+  double peak_memory_gib_ = 0;
+  std::optional<DeviceBaseline> baseline_;
+};
+
+}  // namespace portent

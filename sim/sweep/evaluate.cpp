@@ -1,0 +1,140 @@
+// Highway compiles this file once for each instruction set. It uses no fused multiply-add, and the build forbids the
+// compiler to make any, so that shards from different CPUs agree to the last bit.
+
+#include "sim/sweep/evaluate.hpp"
+
+#ifndef HWY_DISABLED_TARGETS
+// Targets that add compile time and no speed, and those whose vectors cannot be members of a struct.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#endif
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "sim/sweep/evaluate.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace portent::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using FloatTag = hn::CappedTag<float, knob_padding / 2>;
+using IntegerTag = hn::RebindToSigned<FloatTag>;
+using Floats = hn::Vec<FloatTag>;
+
+/// The number type that replay() is instantiated with. One prediction is a long chain of dependent instructions, so two
+/// vectors go through it side by side.
+struct Lanes {
+  Floats low;
+  Floats high;
+
+  Lanes() = default;
+  explicit Lanes(double value) : low(hn::Set(FloatTag(), static_cast<float>(value))), high(low) {}
+  Lanes(Floats first, Floats second) : low(first), high(second) {}
+};
+
+constexpr std::size_t vector_floats = hn::MaxLanes(FloatTag());
+
+inline Lanes operator+(const Lanes& a, const Lanes& b) { return {a.low + b.low, a.high + b.high}; }
+inline Lanes operator-(const Lanes& a, const Lanes& b) { return {a.low - b.low, a.high - b.high}; }
+inline Lanes operator*(const Lanes& a, const Lanes& b) { return {a.low * b.low, a.high * b.high}; }
+inline Lanes operator/(const Lanes& a, const Lanes& b) { return {a.low / b.low, a.high / b.high}; }
+inline Lanes minimum(const Lanes& a, const Lanes& b) { return {hn::Min(a.low, b.low), hn::Min(a.high, b.high)}; }
+inline Lanes maximum(const Lanes& a, const Lanes& b) { return {hn::Max(a.low, b.low), hn::Max(a.high, b.high)}; }
+inline Lanes square_root(const Lanes& x) { return {hn::Sqrt(x.low), hn::Sqrt(x.high)}; }
+inline Lanes round_up(const Lanes& x) { return {hn::Ceil(x.low), hn::Ceil(x.high)}; }
+
+HWY_INLINE Floats all(float value) { return hn::Set(FloatTag(), value); }
+
+/// Splits x into 2^e (1 + t) with 1 + t between sqrt(1/2) and sqrt(2). The polynomial interpolates log2(1 + t) / t at
+/// the Chebyshev nodes of that range.
+HWY_INLINE Floats binary_logarithm(Floats x) {
+  constexpr std::int32_t bits_of_root_of_half = 0x3F3504F3;
+  const auto bits = hn::BitCast(IntegerTag(), x);
+  const auto exponent = hn::ShiftRight<23>(bits - hn::Set(IntegerTag(), bits_of_root_of_half));
+  const Floats t = hn::BitCast(FloatTag(), bits - hn::ShiftLeft<23>(exponent)) - all(1);
+  const Floats square = t * t;
+  const Floats series =
+      all(1.4427004F) + t * all(-0.72119575F) +
+      square * (all(0.47992557F) + t * all(-0.36692577F) + square * (all(0.31689819F) + t * all(-0.20228926F)));
+  return hn::ConvertTo(FloatTag(), exponent) + t * series;
+}
+
+/// Splits x into a whole number and t between -1/2 and 1/2. The polynomial interpolates (2^t - 1) / t likewise.
+HWY_INLINE Floats power_of_two(Floats x) {
+  const Floats bounded = hn::Min(hn::Max(x, all(-60)), all(120));
+  // Adding 1.5 x 2^23 rounds to a whole number, and leaves it in the lowest bits.
+  const Floats shifted = bounded + all(0x1.8p23F);
+  const auto whole = hn::BitCast(IntegerTag(), shifted);
+  const Floats t = bounded - (shifted - all(0x1.8p23F));
+  const Floats square = t * t;
+  const Floats series = all(0.69313673F) + t * all(0.2402253F) + square * (all(0.055838283F) + t * all(0.0096567103F));
+  return hn::BitCast(FloatTag(), hn::BitCast(IntegerTag(), all(1) + t * series) + hn::ShiftLeft<23>(whole));
+}
+
+/// Good to about 1e-5. Highway's own Exp and Log use fused multiply-adds where the CPU has them.
+inline Lanes power(const Lanes& base, double exponent) {
+  const Floats factor = all(static_cast<float>(exponent));
+  return {power_of_two(factor * binary_logarithm(base.low)), power_of_two(factor * binary_logarithm(base.high))};
+}
+
+inline Lanes load_lanes(const std::vector<float>& values, std::size_t at) {
+  return {hn::LoadU(FloatTag(), &values[at]), hn::LoadU(FloatTag(), &values[at + vector_floats])};
+}
+
+HWY_INLINE void add_lanes(const Lanes& sums, double* totals) {
+  std::array<float, 2 * vector_floats> values{};
+  hn::StoreU(sums.low, FloatTag(), values.data());
+  hn::StoreU(sums.high, FloatTag(), values.data() + vector_floats);
+  for (std::size_t lane = 0; lane < values.size(); ++lane) totals[lane] += static_cast<double>(values[lane]);
+}
+
+/// Flattened, since replay() belongs to no instruction set and so cannot demand that the operators be inlined.
+HWY_FLATTEN void add_kernels(std::span<const PlannedKernel> kernels, const Knobs<std::vector<float>>& knobs,
+                             VariantTotals& totals) {
+  for (std::size_t at = 0; at < totals.time_s.size(); at += 2 * vector_floats) {
+    const Knobs<Lanes> lanes{load_lanes(knobs.core_mhz, at),      load_lanes(knobs.mem_mhz, at),
+                             load_lanes(knobs.bandwidth_gbs, at), load_lanes(knobs.sms, at),
+                             load_lanes(knobs.l2_mib, at),        load_lanes(knobs.l3_mib, at),
+                             load_lanes(knobs.power_limit_w, at)};
+    Lanes time_s(0);
+    Lanes energy_j(0);
+    for (const PlannedKernel& kernel : kernels) {
+      const Replayed<Lanes> launch = replay(kernel.plan, lanes);
+      time_s = time_s + launch.time_s * Lanes(kernel.launches);
+      energy_j = energy_j + launch.energy_j * Lanes(kernel.launches);
+    }
+    add_lanes(time_s, &totals.time_s[at]);
+    add_lanes(energy_j, &totals.energy_j[at]);
+  }
+}
+
+}  // namespace portent::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace portent {
+
+HWY_EXPORT(add_kernels);
+
+VariantTotals evaluate_variants(std::span<const PlannedKernel> kernels, const Knobs<std::vector<float>>& knobs) {
+  // Few enough that their plans stay in the L1 cache, and that their sum loses little in single precision.
+  constexpr std::size_t kernels_at_once = 32;
+  VariantTotals totals{std::vector<double>(knobs.sms.size()), std::vector<double>(knobs.sms.size())};
+  for (std::size_t first = 0; first < kernels.size(); first += kernels_at_once) {
+    HWY_DYNAMIC_DISPATCH(add_kernels)(kernels.subspan(first, std::min(kernels_at_once, kernels.size() - first)), knobs,
+                                      totals);
+  }
+  return totals;
+}
+
+RunTotals evaluate_variant(std::span<const PlannedKernel> kernels, const Knobs<double>& knobs) {
+  RunTotals totals;
+  for (const PlannedKernel& kernel : kernels) {
+    const Replayed<double> launch = replay(kernel.plan, knobs);
+    totals.time_s += launch.time_s * kernel.launches;
+    totals.energy_j += launch.energy_j * kernel.launches;
+  }
+  return totals;
+}
+
+}  // namespace portent
+#endif
