@@ -75,7 +75,11 @@ std::string nvprof_launch(std::int64_t id) {
 void import_export(benchmark::State& state, LaunchText launch_text) {
   const std::filesystem::path path = std::filesystem::temp_directory_path() / "portent-import-bench.csv";
   std::ofstream file(path);
-  for (std::int64_t id = 0; file && file.tellp() < state.range(0) * 1'000'000; ++id) file << launch_text(id);
+  for (std::int64_t id = 0, bytes = 0; bytes < state.range(0) * 1'000'000; ++id) {
+    const std::string text = launch_text(id);
+    file << text;
+    bytes += std::ssize(text);
+  }
   file.close();
   while (state.KeepRunning()) {
     portent::Source source = portent::Source::open(path.string());

@@ -1,7 +1,6 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -9,6 +8,7 @@
 
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "tests/support/ncu.hpp"
 #include "tests/support/support.hpp"
 #include "traces/import/counters.hpp"
 #include "traces/import/import.hpp"
@@ -195,13 +195,6 @@ TEST_CASE_FIXTURE(Machine, "rocprofv3 counts the first launch of each shape, in 
   CHECK(kernel.work.dram_bytes.optional() == 4096.0);
   CHECK(relative_error(kernel.observed.power_w.value_or(0), 600) < 1e-6);
   CHECK(import_trace({path("raw")}).kernels.at(0).work == kernel.work);
-}
-
-std::optional<std::string> real_ncu() {
-  const char* named = std::getenv("PORTENT_NCU");
-  auto ncu = find_program(named != nullptr ? named : "ncu");
-  if (!ncu) MESSAGE("skipped: Nsight Compute's ncu is not on PATH, and PORTENT_NCU does not name it");
-  return ncu;
 }
 
 void check_ncu_command(const std::string& ncu, const std::string& chip, std::string_view line) {

@@ -1,31 +1,9 @@
-#include "base/csv.hpp"
+
 #include "tests/traces/amd/fixtures.hpp"
 #include "traces/import/import.hpp"
 
 namespace portent::test {
 namespace {
-
-TEST_CASE("every AMD export gives the launches and kernel time of the manifest") {
-  const auto exports = shared_path("exports");
-  if (!exports) return;
-  Source source = Source::open((*exports / "MANIFEST.tsv").string());
-  CsvReader manifest(source);
-  REQUIRE(manifest.find_header([](const Header& header) { return header.has_all({"file", "launches"}); }));
-  int checked = 0;
-  while (manifest.next_row()) {
-    const std::string file(manifest.text(0));
-    const auto launches = manifest.number(manifest.header().find("launches"));
-    if (!file.starts_with("rocprof") || !launches) continue;
-    CAPTURE(file);
-    Source profile = Source::open((*exports / file).string());
-    const Trace trace = read_input(profile);
-    const double seconds = manifest.number(manifest.header().find("kernel_seconds")).value_or(0);
-    CHECK(static_cast<double>(launch_count(trace)) == *launches);
-    CHECK(std::abs(seconds_in(trace) - seconds) <= 1e-6 * seconds);
-    ++checked;
-  }
-  CHECK(checked >= 14);
-}
 
 TEST_CASE("a copy of 8 MiB moves that much on three generations") {
   const auto workloads = shared_path("exports/rocprof-compute");

@@ -133,6 +133,14 @@ TEST_CASE("a raw page gives the same from the command line and from the graphica
   }
 }
 
+TEST_CASE("listed opcodes count the same in every style of number") {
+  for (const char* value :
+       {"1205 (MUFU: 1200; MOV: 5)", "1,205.00 (MUFU: 1,200.00; MOV: 5.00)", "1.205 (MUFU: 1.200; MOV: 5)"}) {
+    const Trace trace = read_text(details_header + details_row(0, opcode_metric, "", value));
+    CHECK(*trace.kernels.at(0).work.special_ops == 1200);
+  }
+}
+
 TEST_CASE("text is cut by its rule, and its advice is read across lines") {
   const Trace trace = read_text(R"x([9] app@127.0.0.1
   f<1, 2>(int) (80, 2, 1)x(256, 1, 1), Context 1, Stream 7, Device 0, CC 8.6

@@ -68,8 +68,9 @@ void OpcodeTally::add_listed(std::string_view value) {
   for (const std::string_view instance : split(value.substr(open + 1, value.size() - open - 2), ';')) {
     const std::size_t colon = instance.find(':');
     if (colon == std::string_view::npos) continue;
-    // Counts are whole, so either mark can only group digits.
-    std::string digits(instance.substr(colon + 1));
+    // Counts are whole, so either mark can only group digits, but for the two zeros that `--print-fp` adds.
+    std::string digits(trim(instance.substr(colon + 1)));
+    if (digits.ends_with(".00") || digits.ends_with(",00")) digits.resize(digits.size() - 3);
     std::erase_if(digits, [](char c) { return c == '.' || c == ','; });
     const std::optional<std::int64_t> count = parse_integer(digits);
     if (count >= 0) add(trim(instance.substr(0, colon)), static_cast<double>(*count));
