@@ -21,9 +21,12 @@ std::int64_t registers_per_warp(const Limits& limits, const BlockNeeds& block) {
   return round_up_to(per_thread * limits.warp_size, limits.register_unit);
 }
 
-/// The launch check assumes that a block takes the same number of warps from every sub-partition's register file.
+/// The launch check assumes that a block takes the same number of warps from every sub-partition's register file. The
+/// P100 has two, but is held to the four of the other Pascal GPUs.
 std::int64_t registers_to_launch(const Limits& limits, const BlockNeeds& block) {
-  return registers_per_warp(limits, block) * round_up_to(warps_of(limits, block), limits.sub_partitions);
+  const int files =
+      limits.max_registers_per_block >= 65536 ? std::max(limits.sub_partitions, 4) : limits.sub_partitions;
+  return registers_per_warp(limits, block) * round_up_to(warps_of(limits, block), files);
 }
 
 /// An RDNA block may span the two compute units of a workgroup processor; the limits are those of one.

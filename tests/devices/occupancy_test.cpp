@@ -7,9 +7,12 @@
 #include "devices/architecture.hpp"
 
 #if __has_include(<cuda_occupancy.h>)
-#include <cuda_occupancy.h>
+#define PORTENT_CUDA_OCCUPANCY <cuda_occupancy.h>
 #elif __has_include("/usr/local/cuda/include/cuda_occupancy.h")
-#include "/usr/local/cuda/include/cuda_occupancy.h"
+#define PORTENT_CUDA_OCCUPANCY "/usr/local/cuda/include/cuda_occupancy.h"
+#endif
+#ifdef PORTENT_CUDA_OCCUPANCY
+#include PORTENT_CUDA_OCCUPANCY
 #endif
 
 namespace portent {
@@ -54,7 +57,7 @@ TEST_CASE("a block that needs more never has more copies resident") {
   }));
 }
 
-#ifdef __CUDA_OCCUPANCY_H__
+#ifdef PORTENT_CUDA_OCCUPANCY
 
 /// Nothing if this toolkit does not know the architecture.
 std::optional<int> toolkit_blocks(const Device& architecture, const BlockNeeds& block) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -14,6 +15,20 @@
 namespace portent {
 namespace {
 
+/// Without the colour codes of a terminal, and with plain spaces for the no-break ones of a web page.
+void append_plain_line(std::string& text, std::string_view line) {
+  while (!line.empty()) {
+    if (line.starts_with("\x1b[")) {
+      line.remove_prefix(std::min(line.find_first_not_of("0123456789;", 2), line.size() - 1) + 1);
+    } else {
+      const bool is_no_break_space = line.starts_with("\xc2\xa0");
+      text += is_no_break_space ? ' ' : line.front();
+      line.remove_prefix(is_no_break_space ? 2 : 1);
+    }
+  }
+  text += '\n';
+}
+
 ToolOutput read_tool_output(const std::string& path) {
   Source source = Source::open(path);
   if (source.peek(limits::toml_bytes + 1).size() > limits::toml_bytes) {
@@ -22,7 +37,7 @@ ToolOutput read_tool_output(const std::string& path) {
                 "check that this is the file that you meant; profiles go to `portent predict`");
   }
   ToolOutput output{source.name()};
-  while (const auto line = source.next_line()) output.text.append(*line).append(1, '\n');
+  while (const auto line = source.next_line()) append_plain_line(output.text, *line);
   return output;
 }
 
