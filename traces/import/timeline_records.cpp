@@ -71,6 +71,7 @@ class RecordLinker {
   struct Thread {
     std::int32_t lane = 0;
     std::size_t last_call = 0;
+    bool drives_gpu = false;
     EventIndex last_event = no_event;
     std::size_t synchronised = 0;  ///< How much of by_end_ it has waited for.
   };
@@ -79,6 +80,7 @@ class RecordLinker {
     EventIndex last_event = no_event;
     std::int64_t end_ns = 0;
     int length = 0;
+    EventIndex last_of_long_run = no_event;  ///< Of this run or an earlier one.
   };
 
   EventIndex gpu_events() const { return static_cast<EventIndex>(records_.gpu.size()); }
@@ -238,11 +240,11 @@ class RecordLinker {
     const EventIndex event = add_event({.lane = thread.lane, .kind = kind}, when);
     Run& run = runs_[process];
     if (run.last_event != thread.last_event) {
-      const bool is_handover = thread.last_event == no_event || run.length >= calls_of_a_handover;
+      const bool is_handover = thread.last_event == no_event || run.last_of_long_run > thread.last_event;
       if (is_handover && run.end_ns <= when.start_ns) depend(run.last_event, event);
       run.length = 0;
     }
-    run = {event, when.end_ns, run.length + 1};
+    run = {event, when.end_ns, run.length + 1, run.length + 1 >= calls_of_a_handover ? event : run.last_of_long_run};
     thread.last_event = event;
     return event;
   }
@@ -263,15 +265,20 @@ class RecordLinker {
     for (const EventIndex event : awaited) depend(event, wait);
   }
 
+  /// A thread that only polls, such as NCCL's watchdog, is left out: it would hold the wall time where it was.
   void add_host_events() {
     std::map<std::pair<std::int64_t, std::int64_t>, Thread> threads;
     for (std::size_t i = 0; i < records_.calls.size(); ++i) {
       const Thread fresh{.lane = static_cast<std::int32_t>(lanes_.size() + threads.size())};
-      threads.try_emplace({records_.calls[i].process, records_.calls[i].thread}, fresh).first->second.last_call = i;
+      const CallRecord& call = records_.calls[i];
+      Thread& thread = threads.try_emplace({call.process, call.thread}, fresh).first->second;
+      thread.last_call = i;
+      thread.drives_gpu = thread.drives_gpu || last_queued_[i] != no_event || call.role != CallRole::other;
     }
     event_of_call_.assign(records_.calls.size(), no_event);
     for (std::size_t i = 0; i < records_.calls.size(); ++i) {
-      add_events_of_call(i, threads.at({records_.calls[i].process, records_.calls[i].thread}));
+      Thread& thread = threads.at({records_.calls[i].process, records_.calls[i].thread});
+      if (thread.drives_gpu) add_events_of_call(i, thread);
     }
   }
 

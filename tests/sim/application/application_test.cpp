@@ -171,6 +171,13 @@ TEST_CASE("a thread that takes over from another starts when that one is done") 
   CHECK(replayed(trace, 0.5).wall_s == us(50 + 10 + 50));
 }
 
+TEST_CASE("a thread that only polls does not hold the wall time") {
+  Run run;
+  run.kernel(0, 0, 1000).call("cudaDeviceSynchronize", 1, 1000);
+  run.on_thread(1).call("cudaEventQuery", 5, 6).call("cudaEventQuery", 990, 991);
+  CHECK(replayed(run.trace(), 0.5).wall_s == us(500));
+}
+
 TEST_CASE("launches that block on a full queue are not host work") {
   Run run;
   for (std::int64_t i = 0; i < 1024; ++i) run.kernel(i, 100 * i, 100 * (i + 1));
