@@ -98,6 +98,8 @@ TEST_CASE("a bad or failed page is explained") {
   CHECK(
       contains(error_reading("==PROF== Connected\n==ERROR== ERR_NVGPUCTRPERM - no permission\n"), "ERR_NVGPUCTRPERM"));
 
+  CHECK(contains(read_text(details_header + row + details_row(1, "SM Frequency", "Ghz", "1")).notes.at(0),
+                 "may be cut short"));
   const Trace failed = read_text(details_header + details_row(0, "Duration", "ns", "(!) nan") +
                                  details_row(0, "Executed Instructions", "inst", "0"));
   CHECK(failed.kernels.at(0).work == Work{});

@@ -132,6 +132,8 @@ TEST_CASE("bad nvprof output is explained") {
   CHECK(contains(error_reading(header + "100,-2,4,1,1,1,k\n"), "input:3: '-2'"));
   CHECK(contains(error_reading(header + "100,2,n/a,1,1,1,k\n"), "'n/a' is not a number of launches"));
   CHECK(contains(error_reading(header + "50,2,4,1,1,1,k\n50,2,4,1"), "cut short"));
+  CHECK(contains(error_reading("Time(%)  Time  Calls  Avg  Min  Max  Name\n50%  2ms  2  1ms  1ms  1ms  k\n50%  2ms  2"),
+                 "input:3: the row lacks columns"));
 }
 
 TEST_CASE("gpuroofperf's parameters for matrixMul give its published prediction") {

@@ -57,6 +57,7 @@ void NcuLaunches::add(NcuLaunch launch) {
   } else {
     apply_counters(launch.counters, kernel, gpu);
     kernel.observed.cold_caches = true;
+    (kernel.observed.duration_s ? timed_ : untimed_) += kernel.launches;
   }
   kernels_.add(kernel);
 }
@@ -76,6 +77,10 @@ Trace NcuLaunches::finish(const std::string& file) {
         fmt::format("{}: ncu failed to measure {} launch(es), so their time and work are unknown; "
                     "see its messages, and profile again",
                     file, failed_));
+  }
+  if (timed_ > 0 && untimed_ > 0) {
+    trace_.notes.push_back(
+        fmt::format("{}: {} launch(es) lack the duration that the others have; it may be cut short", file, untimed_));
   }
   return std::move(trace_);
 }

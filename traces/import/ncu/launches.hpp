@@ -37,6 +37,8 @@ class NcuLaunches {
   Trace trace_{.tools = {"ncu"}};
   KernelList kernels_;
   std::int64_t failed_ = 0;
+  std::int64_t timed_ = 0;
+  std::int64_t untimed_ = 0;
   std::string other_gpu_;
 };
 

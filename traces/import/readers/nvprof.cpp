@@ -42,7 +42,8 @@ std::optional<Header> nvprof_text_header(const std::vector<std::string_view>& ce
 }
 
 bool has_nvprof_text(std::string_view head) {
-  return std::ranges::any_of(split(head, '\n'), [](std::string_view line) {
+  const char line_end = head.find('\n') == std::string_view::npos ? '\r' : '\n';
+  return std::ranges::any_of(split(head, line_end), [](std::string_view line) {
     return line.find("  ") != std::string_view::npos && nvprof_text_header(spaced_cells(line));
   });
 }
@@ -75,6 +76,15 @@ void read_nvprof_csv(Source& source, NvprofTables& tables) {
   }
 }
 
+/// Tells a row that lacks cells from the program's output, by the times and percentages that rows start with.
+bool is_damaged_row(const std::vector<std::string_view>& cells) {
+  const auto is_measurement = [](std::string_view cell) {
+    const ValueText value = split_value(cell);
+    return !value.unit.empty() && parse_number(value.number);
+  };
+  return std::ranges::count_if(cells, is_measurement) >= 2;
+}
+
 void read_nvprof_text(Source& source, NvprofTables& tables) {
   const NvprofRow::Number number = [&](std::size_t /*column*/, std::string_view text) {
     if (const std::optional<double> value = parse_number(text)) return *value;
@@ -99,7 +109,12 @@ void read_nvprof_text(Source& source, NvprofTables& tables) {
       // Only the first row of each type names it.
       if (header.find("Type") && cells[0].ends_with(':')) type = cells[0];
       if (header.find("Type") && cells[0] != type) cells.insert(cells.begin(), type);
-      if (cells.size() >= header.size()) tables.read_row({cells, number, [&] { return source.location(); }});
+      if (cells.size() >= header.size()) {
+        tables.read_row({cells, number, [&] { return source.location(); }});
+      } else if (tables.is_in_table() && is_damaged_row(cells)) {
+        throw Error(source.location(), "the row lacks columns: " + quote(text),
+                    "it may be cut short; keep the table as nvprof printed it, or export it with --csv");
+      }
     }
   }
 }
