@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "traces/complete.hpp"
 #include "traces/import/amd/rocprof.hpp"
+#include "traces/import/known_gpu.hpp"
 #include "traces/import/library_calls.hpp"
 #include "traces/import/merge.hpp"
 #include "traces/import/reader.hpp"
@@ -97,14 +98,6 @@ std::vector<Trace> read_parts(const std::vector<InputFile>& files, const ImportO
   return parts;
 }
 
-std::optional<Device> reference_if_known(const Catalog& catalog, const DeviceClues& clues) {
-  try {
-    return identify_device(catalog, clues).device;
-  } catch (const Error&) {
-    return std::nullopt;  // A trace is of use without it; a prediction reports the error.
-  }
-}
-
 }  // namespace
 
 Trace read_input(Source& source) {
@@ -130,7 +123,7 @@ Trace import_trace(const std::vector<std::string>& paths, const ImportOptions& o
   }
 
   recognise_library_calls(trace);
-  if (const std::optional<Device> reference = reference_if_known(catalog, trace.reference)) {
+  if (const std::optional<Device> reference = gpu_if_known(catalog, trace.reference)) {
     for (Kernel& kernel : trace.kernels) complete_kernel(kernel, *reference);
   }
   return trace;

@@ -7,8 +7,8 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "traces/import/architecture.hpp"
 #include "traces/import/cells.hpp"
+#include "traces/import/known_gpu.hpp"
 #include "traces/import/vocabulary.hpp"
 #include "traces/operation_names.hpp"
 

@@ -7,8 +7,8 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "traces/import/architecture.hpp"
 #include "traces/import/cells.hpp"
+#include "traces/import/known_gpu.hpp"
 #include "traces/import/merge_kernels.hpp"
 #include "traces/import/shape.hpp"
 #include "traces/import/vocabulary.hpp"
