@@ -23,6 +23,7 @@ constexpr double split_doubling_cost = 0.15;
 constexpr double whole_wave_weight = 0.6;
 /// The row length from which the measured rates fall.
 constexpr double long_row_bytes = 32768;
+constexpr double wholly_aliased_row_bytes = 262144;
 
 double waves_of_blocks(double blocks, double sms) {
   const double exact = blocks / sms;
@@ -35,12 +36,18 @@ double extra_operand_traffic(const GemmTile& tile) {
   return traffic(tile) - traffic(gemm_tiles.front());
 }
 
-/// Empirical. Along very long rows blocks drift apart and stop sharing operands in L2, which a large unified L1 rides
-/// out. The fall is steady on Pascal; on CDNA it hits about half of the shapes.
+/// Empirical, and seen only where L1 is a small cache of its own. Along very long rows blocks drift apart and stop
+/// sharing operands in L2: steadily on Pascal, and for about a fifth of the shapes on CDNA. AMD also interleaves its
+/// memory channels by plain address bits, so rows that lie a large power of two apart all queue for the same few.
 double long_row_slowdown(const GemmShape& shape, const LibraryPipe& pipe, const Device& device, double penalty) {
   if (device.limits.l1_includes_shared) return 1;
-  const double share_of_shapes = device.vendor == Vendor::amd ? 0.5 : 1;
-  return 1 + penalty * share_of_shapes * std::max(0.0, 1 - long_row_bytes / (shape.k * bytes_of(pipe.precision)));
+  const double row_bytes = shape.k * bytes_of(pipe.precision);
+  const double drift = penalty * std::max(0.0, 1 - long_row_bytes / row_bytes);
+  if (device.vendor != Vendor::amd) return 1 + drift;
+  double aliased_share = 1;
+  while (aliased_share > 0.01 && std::fmod(row_bytes, aliased_share * wholly_aliased_row_bytes) != 0)
+    aliased_share /= 2;
+  return (1 + drift / 5) * (1 + 2 * penalty * aliased_share * aliased_share);
 }
 
 }  // namespace

@@ -143,7 +143,7 @@ TEST_CASE("measured FP32 products carry over between GPUs") {
   const double median = errors[errors.size() / 2];
   MESSAGE(
       fmt::format("{} pairs: mean error {:.1f}%, median {:.1f}%", errors.size(), 100 * mean_of(errors), 100 * median));
-  CHECK(mean_of(errors) < 0.16);
+  CHECK(mean_of(errors) < 0.15);
   CHECK(median < 0.10);
 }
 
