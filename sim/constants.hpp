@@ -9,28 +9,29 @@ namespace portent {
 
 /// The constants of `replay` that calibration fits. constant_specs() gives each one's meaning, unit and bounds.
 struct Constants {
-  double launch_round_trips = 0;
+  double launch_cycles = 0;
+  double launch_cycles_per_sm = 0;
   double dispatch_cycles = 0;
-  double fp64_instructions_per_flop = 0;
-  double fp64_queue_warps = 0;
-  double integer_multiply_share = 0;
+  double pipe_efficiency = 0;
   double l1_efficiency = 0;
+  double l1_tag_cycles = 0;
   double l2_efficiency = 0;
-  double l1_capacity_share = 0;
   double l2_capacity_share = 0;
   double l2_retention = 0;
-  double overlap_exponent = 0;
+  double overlap = 0;
   double inefficiency_onset = 0;
   double whole_wave_share = 0;
   double occupancy_benefit = 0;
   double latency_transfer = 0;
-  double dram_latency_on_chip = 0;
   double queue_weight = 0;
-  double global_queue_share = 0;
-  double straggler_share = 0;
+  double surprise_decay = 0;
+  double hidden_queue_share = 0;
   double library_efficiency_transfer = 0;
+  double library_vector_pj = 0;
+  double library_long_row_penalty = 0;
+  double library_small_tile_cost = 0;
+  double library_operand_cost = 0;
   double typical_sm_waste = 0;
-  double typical_ilp = 0;
   double typical_loads_in_flight = 0;
   double instruction_pj = 0;
   double fp64_pj = 0;
@@ -40,7 +41,6 @@ struct Constants {
   double gddr_byte_pj = 0;
   double active_lane_pj = 0;
   double memory_clock_pj = 0;
-  double voltage_exponent = 0;
   double voltage_floor = 0;
   double power_transfer = 0;
   double spread_per_change = 0;

@@ -38,7 +38,7 @@ PowerPlan power_plan_of(const Load& load, double l2_bytes, double busy_sm_cycles
   plan.idle_w = device.ceilings.idle_power_w;
   plan.boost_mhz = std::max(device.boost_mhz, device.stock.core_mhz);
   plan.voltage_floor = constants.voltage_floor;
-  plan.voltage_exponent = constants.voltage_exponent;
+
   return plan;
 }
 

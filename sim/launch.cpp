@@ -13,7 +13,10 @@ std::optional<BlockNeeds> block_needs(const LaunchShape& shape) {
 }
 
 std::string launch_failure(const Kernel& kernel, const Device& device) {
-  const auto block = block_needs(kernel.shape);
+  auto block = block_needs(kernel.shape);
+  // Code for warps of another width comes from another compiler, which spills what does not fit.
+  if (block && kernel.work.lane_width.value_or(device.limits.warp_size) != device.limits.warp_size)
+    block->registers_per_thread = 0;
   return block && !kernel.operation ? launch_obstacle(device.limits, *block) : "";
 }
 

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <set>
 
+#include "sim/replay/anchor.hpp"
+#include "sim/replay/core.hpp"
 #include "validate/fit.hpp"
 
 namespace portent {
@@ -14,43 +17,82 @@ namespace {
 constexpr std::size_t most_trials_per_program = 30;
 /// A constant moves a whole unit of its logit from its prior only to gain this much mean error.
 constexpr double pull_to_priors = 1e-4;
+/// Predictions with the measured time and power withheld count this much, which keeps first principles unbiased.
+constexpr double untimed_weight = 0.2;
 constexpr double interval_level = 0.8;
 
 struct Sample {
   const Suite* suite;
   std::vector<Trial> trials;
   double weight = 0;  ///< Of the suite: the square root of its programs, since one program's trials err together.
+  bool is_untimed = false;
 };
+
+/// About `count` of them. Steps of the golden ratio do not fall in with the regular order of the trials.
+std::vector<Trial> thinned(const std::vector<Trial>& trials, std::size_t count) {
+  std::vector<Trial> kept;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const double place = std::fmod(static_cast<double>(i) * std::numbers::phi, 1.0);
+    if (place * static_cast<double>(trials.size()) < static_cast<double>(count)) kept.push_back(trials[i]);
+  }
+  return kept;
+}
 
 Sample sample_of(const Suite& suite, ModelPart part, const TrialFilter& keep) {
   std::vector<Trial> kept;
   std::set<std::string_view> programs;
   for (const Trial& trial : suite.trials) {
     if (keep && !keep(suite, trial)) continue;
-    if (part == ModelPart::power && !suite.measurements[trial.target].kernel.observed.power_w) continue;
+    if (part == ModelPart::power && suite.measurements[trial.target].kernel.observed.power_w.value_or(0) <= 0) continue;
     kept.push_back(trial);
     const Measurement& source = suite.measurements[trial.source];
     programs.insert(source.group);
   }
   Sample sample{&suite, {}, std::sqrt(static_cast<double>(programs.size()))};
-  // Steps of the golden ratio do not fall in with the regular order of the trials.
-  const double share =
-      static_cast<double>(most_trials_per_program * std::clamp<std::size_t>(programs.size(), 20, 200)) /
-      static_cast<double>(kept.size() + 1);
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    if (std::fmod(static_cast<double>(i) * 0.6180339887498949, 1.0) < share) sample.trials.push_back(kept[i]);
-  }
+  sample.trials = thinned(kept, most_trials_per_program * std::clamp<std::size_t>(programs.size(), 15, 120));
   return sample;
+}
+
+std::vector<Sample> samples_of(const std::vector<Suite>& suites, ModelPart part, const TrialFilter& keep) {
+  std::vector<Sample> samples;
+  for (const Suite& suite : suites) {
+    const Sample sample = samples.emplace_back(sample_of(suite, part, keep));
+    if (part == ModelPart::interval || sample.trials.empty()) continue;
+    if (!lack_of(without_time(suite.measurements[sample.trials.front().source].kernel), nullptr).empty()) continue;
+    samples.push_back(
+        {&suite, thinned(sample.trials, sample.trials.size() / 4 + 1), untimed_weight * sample.weight, true});
+  }
+  return samples;
 }
 
 /// Between a ratio's logarithm and its distance from 1: near the reported error, with less say for outliers.
 double ratio_residual(double ratio) { return 2 * (std::sqrt(ratio) - 1); }
 
-double residual_of(const TrialResult& result, ModelPart part) {
-  if (!result.failure.empty()) return 0;
-  if (part == ModelPart::time) return ratio_residual(result.predicted_s / result.measured_s);
-  if (part == ModelPart::power) return result.measured_w ? ratio_residual(*result.predicted_w / *result.measured_w) : 0;
-  return std::log(std::log(*result.spread) / (std::abs(std::log1p(result.error())) + 1e-4));
+/// Time and power need no interval, and trials of one source share its anchor: that makes a fit several times faster.
+void add_residuals(const Sample& sample, ModelPart part, const Constants& constants, std::vector<double>& residuals) {
+  const Suite& suite = *sample.suite;
+  std::optional<Anchor> anchor;
+  for (std::size_t i = 0; i < sample.trials.size(); ++i) {
+    const Trial& trial = sample.trials[i];
+    const Measurement& source = suite.measurements[trial.source];
+    if (i == 0 || sample.trials[i - 1].source != trial.source) {
+      anchor = anchor_of(sample.is_untimed ? without_time(source.kernel) : source.kernel, &suite.devices[source.gpu],
+                         constants);
+    }
+    const Measurement& target = suite.measurements[trial.target];
+    const Device& device = suite.devices[target.as_run];
+    const Replayed<double> run = replay(plan_of(*anchor, device, constants), knobs_of(device.settings));
+    const Observation& measured = target.kernel.observed;
+    residuals.push_back(ratio_residual(part == ModelPart::time ? run.time_s / *measured.duration_s
+                                                               : run.energy_j / run.time_s / *measured.power_w));
+  }
+}
+
+void add_interval_residuals(const Sample& sample, const Constants& constants, std::vector<double>& residuals) {
+  for (const TrialResult& result : run_trials(*sample.suite, sample.trials, find_model("replay"), constants)) {
+    residuals.push_back(
+        result.spread ? std::log(std::log(*result.spread) / (std::abs(std::log1p(result.error())) + 1e-4)) : 0);
+  }
 }
 
 /// A parameter of 0 is the prior, and no parameter leaves the bounds.
@@ -65,9 +107,9 @@ Constants fit_part(const std::vector<Suite>& suites, ModelPart part, const Trial
                        [&](const ConstantSpec& spec) { return spec.part == part; });
   const bool is_interval = part == ModelPart::interval;
   FitProblem problem{.quantile = is_interval ? interval_level : 0.5, .pull = pull_to_priors};
-  std::vector<Sample> samples;
+  const std::vector<Sample> samples = samples_of(suites, part, keep);
   double total_weight = 0;
-  for (const Suite& suite : suites) total_weight += samples.emplace_back(sample_of(suite, part, keep)).weight;
+  for (const Sample& sample : samples) total_weight += sample.weight;
   if (total_weight == 0) return constants;
   for (const Sample& sample : samples) {
     problem.weights.insert(problem.weights.end(), sample.trials.size(),
@@ -77,14 +119,17 @@ Constants fit_part(const std::vector<Suite>& suites, ModelPart part, const Trial
     for (std::size_t i = 0; i < specs.size(); ++i) constants.*specs[i].member = constant_at(specs[i], parameters[i]);
     return constants;
   };
-  const Model replay = find_model("replay");
+
   problem.residuals = [&](const std::vector<double>& parameters) {
     const Constants tried = constants_at(parameters);
     std::vector<double> residuals;
     residuals.reserve(problem.weights.size());
     for (const Sample& sample : samples) {
-      for (const TrialResult& result : run_trials(*sample.suite, sample.trials, replay, tried))
-        residuals.push_back(residual_of(result, part));
+      if (is_interval) {
+        add_interval_residuals(sample, tried, residuals);
+      } else {
+        add_residuals(sample, part, tried, residuals);
+      }
     }
     return residuals;
   };

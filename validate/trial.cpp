@@ -31,16 +31,19 @@ Estimate scale_by_flops(const Question& question, Explanation* /*explanation*/) 
   });
 }
 
-/// Utilisations, stalls and IPC would give the time away, so only the work and the hit rates stay.
 Estimate replay_untimed(const Question& question, Explanation* explanation) {
   static const Model replay = find_model("replay");
-  Kernel kernel = question.kernel;
-  const Observation& seen = question.kernel.observed;
-  kernel.observed = {.l1_hit_rate = seen.l1_hit_rate, .l2_hit_rate = seen.l2_hit_rate, .cold_caches = seen.cold_caches};
-  return replay.estimate({kernel, question.reference, question.target, question.constants}, explanation);
+  return replay.estimate({without_time(question.kernel), question.reference, question.target, question.constants},
+                         explanation);
 }
 
 }  // namespace
+
+Kernel without_time(Kernel kernel) {
+  const Observation seen = kernel.observed;
+  kernel.observed = {.l1_hit_rate = seen.l1_hit_rate, .l2_hit_rate = seen.l2_hit_rate, .cold_caches = seen.cold_caches};
+  return kernel;
+}
 
 std::vector<Model> scored_models() {
   std::vector<Model> models = registered_models();

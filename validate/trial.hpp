@@ -9,6 +9,9 @@
 
 namespace portent {
 
+/// Utilisations, stalls and IPC would give the time away, so only the work and the hit rates stay.
+Kernel without_time(Kernel kernel);
+
 /// Every model, `replay` with the measured time withheld, and the two naive baselines.
 std::vector<Model> scored_models();
 

@@ -25,7 +25,7 @@ double carried(double surprise, double exponent, const Anchor& anchor, const Dev
 void anchor_operation(const Kernel& kernel, const Constants& constants, Anchor& anchor) {
   const Settings run = settings_of_run(kernel, *anchor.reference);
   const double measured_s = *kernel.observed.duration_s;
-  anchor.operation = sized_to_time(*kernel.operation, measured_s, *anchor.reference, run);
+  anchor.operation = sized_to_time(*kernel.operation, measured_s, *anchor.reference, run, library_constants(constants));
   const double expected_s =
       replay(library_plan_of(*anchor.operation, *anchor.reference, constants), knobs_of(run)).time_s;
   // A profiler that saw the launch's shape timed the kernel alone.
@@ -62,8 +62,6 @@ void apply_waits(const Anchor& anchor, const Device& target, const Constants& co
     memory_factor *= std::pow(trips, constants.latency_transfer - 1);
     plan.blocks_per_sm = anchor.reference_blocks_per_sm *
                          std::pow(plan.blocks_per_sm / anchor.reference_blocks_per_sm, constants.occupancy_benefit);
-    plan.launch_cycles *=
-        std::pow(target.latencies.l2 / anchor.reference->latencies.l2, constants.latency_transfer - 1);
   }
   ByWait<double>& cycles = plan.wait_cycles;
   cycles.arithmetic *= factor.arithmetic;
@@ -71,6 +69,7 @@ void apply_waits(const Anchor& anchor, const Device& target, const Constants& co
   cycles.memory *= memory_factor;
   plan.off_chip_wait_s *= memory_factor;
   cycles.sm_queue *= factor.sm_queue;
+  cycles.bandwidth_queue *= factor.bandwidth_queue;
   cycles.global_queue *= factor.global_queue;
   cycles.cold_start = factor.cold_start * plan.launch_cycles;
   plan.launch_cycles *= anchor.launch_factor;
@@ -83,11 +82,24 @@ Plan plan_of_instructions(const Anchor& anchor, const Device& target, const Cons
   scale_demands(anchor.demand_factor, plan);
   apply_waits(anchor, target, constants, plan);
   plan.scale = anchor.scale;
+  if (anchor.is_measured) {
+    // Some of what first principles missed lies in the reference's design and its compiler, and stays behind.
+    const double distance = design_distance(*anchor.reference, target);
+    const double kept = 1 / (1 + constants.surprise_decay * distance * distance);
+    plan.scale *= std::pow(anchor.surprise, kept - 1);
+  }
   plan.limit_scale = anchor.limit_scale;
   return plan;
 }
 
 }  // namespace
+
+double design_distance(const Device& a, const Device& b) {
+  const auto apart = [](double x, double y) { return std::abs(std::log(x / y)); };
+  if (a.architecture == b.architecture) return 0;
+  return apart(a.latencies.arithmetic, b.latencies.arithmetic) + apart(a.latencies.l1, b.latencies.l1) +
+         apart(a.rates.issue, b.rates.issue) + apart(a.limits.l1_bytes, b.limits.l1_bytes) / 2;
+}
 
 std::string lack_of(const Kernel& kernel, const Device* reference) {
   if (reference != nullptr && kernel.observed.duration_s.value_or(0) > 0) return {};
@@ -115,7 +127,7 @@ Anchor anchor_of(const Kernel& kernel, const Device* reference, const Constants&
   } else if (anchor.is_measured) {
     diagnose(kernel, constants, anchor);
   } else {
-    anchor.wait_factor.sm_queue = constants.typical_sm_waste;
+    anchor.wait_factor = typical_wait_factors(constants);
   }
   if (anchor.is_measured) anchor_power(kernel, constants, anchor);
   if (changed != nullptr) apply_change(*changed, constants, anchor);

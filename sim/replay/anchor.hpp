@@ -18,9 +18,10 @@ struct Anchor {
 
   /// Factors on the first-principles plan, which make it give the measured time on the reference.
   ByResource<double> demand_factor;
-  ByWait<double> wait_factor{1, 1, 1, 0, 0, 0};
+  ByWait<double> wait_factor{};
   double launch_factor = 1;
   double scale = 1;
+  double surprise = 1;  ///< Measured time over that from first principles, within bounds.
   double limit_scale = 1;
   double fixed_s = 0;
   std::optional<double> power_surprise;  ///< Measured over modelled power.
@@ -36,6 +37,9 @@ Anchor anchor_of(const Kernel& kernel, const Device* reference, const Constants&
 
 /// The kernel on this GPU: replay(plan, knobs_of(target.settings)) is the prediction. It does not read those settings.
 Plan plan_of(const Anchor& anchor, const Device& target, const Constants& constants);
+
+/// How far two SMs differ in their proportions, as a sum of log ratios; 0 within an architecture.
+double design_distance(const Device& a, const Device& b);
 
 /// Why `replay` has no time for the kernel on any GPU; empty if it has one. See also launch_failure().
 std::string lack_of(const Kernel& kernel, const Device* reference);

@@ -8,6 +8,9 @@
 namespace portent {
 namespace {
 
+/// Part of the traffic to L2 that depends on the size of L1, in a kernel with reuse at both levels.
+constexpr double l1_capacity_share = 0.3;
+
 /// 0 for traffic that streams through a cache, and near 1 where most of it is reuse.
 double reuse_of(double asked_bytes, double missed_bytes) {
   return asked_bytes > missed_bytes ? 1 - missed_bytes / asked_bytes : 0;
@@ -53,9 +56,9 @@ double l1_cache_bytes(const Limits& limits, const BlockNeeds& block, double bloc
   return std::max(limits.l1_bytes - shared, 16 * kibi);
 }
 
-double traffic_past_l1(const Load& load, double size_ratio, const Constants& constants) {
+double traffic_past_l1(const Load& load, double size_ratio) {
   const double sensitive =
-      constants.l1_capacity_share * reuse_of(load.l1_bytes, load.l2_bytes) * reuse_of(load.l2_bytes, load.dram_bytes);
+      l1_capacity_share * reuse_of(load.l1_bytes, load.l2_bytes) * reuse_of(load.l2_bytes, load.dram_bytes);
   const double bytes = load.l2_bytes * (1 - sensitive + sensitive / std::sqrt(size_ratio));
   return std::min(bytes, std::max(load.l1_bytes, load.l2_bytes));
 }

@@ -15,7 +15,7 @@ double misses_at(const std::vector<ReusePoint>& curve, double capacity_bytes);
 double l1_cache_bytes(const Limits& limits, const BlockNeeds& block, double blocks_per_sm);
 
 /// The load's traffic to L2 behind an L1 that is `size_ratio` times the reference's.
-double traffic_past_l1(const Load& load, double size_ratio, const Constants& constants);
+double traffic_past_l1(const Load& load, double size_ratio);
 
 /// How the kernel's DRAM traffic depends on the size of L2. `reference` may be null.
 Traffic traffic_of(const Kernel& kernel, const Load& load, const Device* reference, const Constants& constants);

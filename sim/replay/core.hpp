@@ -1,12 +1,13 @@
 #pragma once
 
 // The arithmetic of `replay`, written once for double and for SIMD vectors. A vector type V needs a constructor from
-// double, + - * /, and the functions minimum, maximum, square_root, round_up and power, found by argument.
+// double, + - * /, and the functions minimum, maximum, square_root and round_up, found by argument.
 // docs/model.md derives the formulas. Each is monotone in every knob, so more of a resource never costs time.
 
 #include <algorithm>
 #include <cmath>
 
+#include "devices/device.hpp"
 #include "sim/replay/plan.hpp"
 
 // Inlining lets a caller compile these templates for its own instruction set.
@@ -18,8 +19,6 @@ PORTENT_INLINE double minimum(double a, double b) { return a < b ? a : b; }
 PORTENT_INLINE double maximum(double a, double b) { return a > b ? a : b; }
 PORTENT_INLINE double square_root(double x) { return std::sqrt(x); }
 PORTENT_INLINE double round_up(double x) { return std::ceil(x); }
-/// `base` is positive.
-PORTENT_INLINE double power(double base, double exponent) { return std::pow(base, exponent); }
 
 /// The settings that a sweep can vary, in the units of Settings.
 template <class V>
@@ -68,9 +67,25 @@ struct Replayed {
 };
 
 template <class V>
-PORTENT_INLINE V fourth_power(const V& x) {
+PORTENT_INLINE V eighth_power(const V& x) {
   const V square = x * x;
-  return square * square;
+  return square * square * (square * square);
+}
+
+/// The 8-norm, a smooth maximum that is within 9% of the larger of two. Scaling keeps it in the range of a float.
+template <class V, class... More>
+PORTENT_INLINE V sharp_maximum(const V& first, const More&... more) {
+  V largest = maximum(first, V(1e-15));
+  ((largest = maximum(largest, more)), ...);
+  const V scale = V(1) / largest;
+  const V sum = (eighth_power(first * scale) + ... + eighth_power(more * scale));
+  return largest * square_root(square_root(square_root(sum)));
+}
+
+/// Throughput and latency together, between the 2-norm and the 8-norm.
+template <class V>
+PORTENT_INLINE V overlapped(const V& a, const V& b, double overlap) {
+  return V(1 - overlap) * square_root(a * a + b * b) + V(overlap) * sharp_maximum(a, b);
 }
 
 /// Bytes that leave an L2 of this size.
@@ -110,16 +125,18 @@ PORTENT_INLINE void replay_waits(const Plan& plan, const Knobs<V>& knobs, Replay
   r.wait_s.on_chip = chains * V(cycles.on_chip) * r.cycle_s;
   r.wait_s.memory = chains * (V(cycles.memory) * r.cycle_s + off_chip_s);
   r.wait_s.sm_queue = r.busiest_sm_blocks * V(cycles.sm_queue) * r.cycle_s;
+  r.wait_s.bandwidth_queue = V(cycles.bandwidth_queue) * maximum(maximum(r.l2_s, r.l3_s), r.dram_s);
   r.wait_s.global_queue = V(cycles.global_queue) * r.cycle_s;
   r.wait_s.cold_start = V(cycles.cold_start) * r.cycle_s;
-  r.latency_s = r.wait_s.arithmetic + r.wait_s.on_chip + r.wait_s.memory + r.wait_s.sm_queue + r.wait_s.global_queue +
-                r.wait_s.cold_start;
+  r.latency_s = r.wait_s.arithmetic + r.wait_s.on_chip + r.wait_s.memory + r.wait_s.sm_queue +
+                r.wait_s.bandwidth_queue + r.wait_s.global_queue + r.wait_s.cold_start;
 }
 
 /// Voltage squared, over that at the boost clock.
 template <class V>
 PORTENT_INLINE V voltage_squared(const PowerPlan& p, const V& core_mhz) {
-  return V(p.voltage_floor) + V(1 - p.voltage_floor) * power(core_mhz * V(1 / p.boost_mhz), p.voltage_exponent);
+  const V clock = core_mhz * V(1 / p.boost_mhz);
+  return V(p.voltage_floor) + V(1 - p.voltage_floor) * clock * clock;
 }
 
 /// The time that the power limit allows. Lowering the clock by x makes the SMs' time x times longer and their energy
@@ -159,15 +176,8 @@ PORTENT_INLINE Replayed<V> replay(const Plan& plan, const Knobs<V>& knobs) {
   r.dispatch_s = V(plan.dispatch_cycles) * r.cycle_s;
   replay_memory(plan, knobs, r);
   replay_waits(plan, knobs, r);
-  // Powers are taken in microseconds, which keeps them within the range of a float.
-  const V us(1e6);
-  const V throughput_us =
-      square_root(square_root(fourth_power(r.sm_s * us) + fourth_power(r.l2_s * us) + fourth_power(r.l3_s * us) +
-                              fourth_power(r.dram_s * us) + fourth_power(r.dispatch_s * us)));
-  r.throughput_s = throughput_us * V(1e-6);
-  const V larger_s = maximum(maximum(r.throughput_s, r.latency_s), V(1e-15));
-  const V ratio = maximum(minimum(r.throughput_s, r.latency_s) / larger_s, V(1e-4));
-  const V body_s = larger_s * power(V(1) + power(ratio, plan.overlap_exponent), 1 / plan.overlap_exponent);
+  r.throughput_s = sharp_maximum(r.sm_s, r.l2_s, r.l3_s, r.dram_s, r.dispatch_s);
+  const V body_s = overlapped(r.throughput_s, r.latency_s, plan.overlap);
   r.launch_s = V(plan.launch_cycles) * r.cycle_s;
   replay_power(plan, knobs, (body_s + r.launch_s) * V(plan.scale), r);
   return r;

@@ -17,6 +17,11 @@ constexpr int unknown_block_threads = 256;
 constexpr double l2_port_bytes = 48;
 constexpr double l2_bytes_per_atomic = 32;
 
+constexpr double integer_multiply_share = 0.15;
+constexpr double typical_ilp = 1.5;
+/// Of DRAM's latency beyond L2's, the part that runs at the core clock.
+constexpr double dram_latency_on_chip = 0.5;
+
 int clamped_int(double value) { return static_cast<int>(std::clamp(value, 0.0, 1e9)); }
 
 /// Where registers are unknown, a low achieved occupancy on a full GPU says how many there were.
@@ -60,7 +65,7 @@ ByResource<double> sm_cycles_of(const Job& job, double l2_bytes, const Device& d
   const Load& load = job.load;
   const Rates& rates = device.rates;
   const double lanes = lane_growth(job, device.limits.warp_size);
-  const double multiplies = constants.integer_multiply_share;
+  const double multiplies = integer_multiply_share;
   ByResource<double> cycles;
   cycles[Resource::issue] = lanes * load.issue / rates.issue;
   // Without fast half precision, compilers compute in FP32.
@@ -73,13 +78,15 @@ ByResource<double> sm_cycles_of(const Job& job, double l2_bytes, const Device& d
   cycles[Resource::matrix] = matrix_cycles(load, device);
   cycles[Resource::shared] =
       std::max(load.shared_bytes / rates.shared_bytes, lanes * load.shared_lanes / rates.load_store);
-  cycles[Resource::l1] = std::max({load.l1_bytes / (constants.l1_efficiency * rates.l1_bytes),
-                                   lanes * load.global_lanes / rates.load_store, l2_bytes / l2_port_bytes});
+  cycles[Resource::l1] =
+      std::max({(load.l1_bytes - 32 * load.scattered_sectors) / (constants.l1_efficiency * rates.l1_bytes) +
+                    load.scattered_sectors * constants.l1_tag_cycles,
+                lanes * load.global_lanes / rates.load_store, l2_bytes / l2_port_bytes});
   return cycles;
 }
 
 /// The chain of latencies that one warp lives through, and so one wave.
-void plan_waits(const Job& job, double l2_bytes, const Device& device, const Constants& constants, Plan& plan) {
+void plan_waits(const Job& job, double l2_bytes, const Device& device, Plan& plan) {
   const Load& load = job.load;
   const Latencies& latency = device.latencies;
   const double lanes = job.blocks * std::ceil(job.block.threads / load.lane_width) * load.lane_width;
@@ -95,9 +102,8 @@ void plan_waits(const Job& job, double l2_bytes, const Device& device, const Con
       (load.shared_lanes * latency.shared + load.special * latency.special + load.fp64 * latency.fp64) / lanes /
           (2 * job.ilp) +
       latency.shared;
-  plan.wait_cycles.memory =
-      trips * std::lerp(latency.l1, latency.l2, to_l2) + beyond_l2 * constants.dram_latency_on_chip;
-  plan.off_chip_wait_s = beyond_l2 * (1 - constants.dram_latency_on_chip) / (device.stock.core_mhz * 1e6);
+  plan.wait_cycles.memory = trips * std::lerp(latency.l1, latency.l2, to_l2) + beyond_l2 * dram_latency_on_chip;
+  plan.off_chip_wait_s = beyond_l2 * (1 - dram_latency_on_chip) / (device.stock.core_mhz * 1e6);
 }
 
 }  // namespace
@@ -110,7 +116,7 @@ Job job_of(const Kernel& kernel, const Device* reference, const Constants& const
       kernel.shape.block ? std::max(clamped_int(volume(*kernel.shape.block)), 1) : unknown_block_threads;
   job.block.shared_bytes = clamped_int(kernel.shape.shared_bytes.value_or(0));
   job.block.registers_per_thread = registers_of(kernel, job, reference);
-  job.ilp = std::max(kernel.work.ilp.value_or(constants.typical_ilp), 1.0);
+  job.ilp = std::max(kernel.work.ilp.value_or(typical_ilp), 1.0);
   job.loads_in_flight = std::max(kernel.work.loads_in_flight.value_or(constants.typical_loads_in_flight), 1.0);
   job.traffic = traffic_of(kernel, job.load, reference, constants);
   job.l1_reuse = kernel.work.l1_reuse;
@@ -148,26 +154,25 @@ Plan plan_of(const Job& job, const Device& device, const Constants& constants) {
   plan.fewest_blocks_to_fill_sm = device.limits.sub_partitions / warps_per_block;
 
   const double l1_size = l1_cache_bytes(device.limits, job.block, plan.blocks_per_sm);
-  const double l2_bytes = !job.l1_reuse.empty() ? misses_at(job.l1_reuse, l1_size)
-                          : job.reference_l1_bytes > 0
-                              ? traffic_past_l1(job.load, l1_size / job.reference_l1_bytes, constants)
-                              : job.load.l2_bytes;
+  const double l2_bytes = !job.l1_reuse.empty()        ? misses_at(job.l1_reuse, l1_size)
+                          : job.reference_l1_bytes > 0 ? traffic_past_l1(job.load, l1_size / job.reference_l1_bytes)
+                                                       : job.load.l2_bytes;
   plan.pipe_cycles = sm_cycles_of(job, l2_bytes, device, constants);
-  for (double& cycles : plan.pipe_cycles.values) cycles /= job.blocks;
+  for (double& cycles : plan.pipe_cycles.values) cycles /= job.blocks * constants.pipe_efficiency;
   const double l2_width = constants.l2_efficiency * device.ceilings.l2_bytes / (device.stock.core_mhz * 1e6);
   plan.pipe_cycles[Resource::l2] = l2_bytes / l2_width;
   plan.pipe_cycles[Resource::atomics] = job.load.atomics * l2_bytes_per_atomic / l2_width;
   combine_pipes(plan);
   plan.dispatch_cycles = job.blocks * constants.dispatch_cycles;
-  plan.launch_cycles = constants.launch_round_trips * device.latencies.l2;
+  plan.launch_cycles = constants.launch_cycles + constants.launch_cycles_per_sm * device.stock.sms;
 
   plan.traffic = job.traffic;
   if (device.stock.l3_mib > 0) plan.l3_s_per_byte = 1 / device.ceilings.l3_bytes;
   plan.dram_s_per_byte_at_1_gbs = device.stock.bandwidth_gbs / device.ceilings.dram_bytes;
-  plan_waits(job, l2_bytes, device, constants, plan);
+  plan_waits(job, l2_bytes, device, plan);
   plan.stock_mem_mhz = device.stock.mem_mhz;
   plan.whole_wave_share = constants.whole_wave_share;
-  plan.overlap_exponent = constants.overlap_exponent;
+  plan.overlap = constants.overlap;
   plan.power = power_plan_of(job.load, l2_bytes, plan.block_cycles * job.blocks, device, constants);
   return plan;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "sim/ceilings.hpp"
 #include "sim/replay/core.hpp"
@@ -11,6 +12,11 @@ namespace {
 
 /// The launch is never taken to be more than this part of a measured time.
 constexpr double most_launch_share = 0.85;
+
+/// Part of the SMs' idle time that is due to a few long blocks, and not to ramping up and down.
+constexpr double straggler_share = 0.8;
+/// A measured time further than this factor from first principles shows something about the kernel, not the GPU.
+constexpr double most_surprise = 3;
 
 /// A unit cannot have been busy for longer than the kernel ran. One that was busy nearly all the time was the limit,
 /// so the time that is left over is its own inefficiency and not latency.
@@ -28,43 +34,71 @@ ByResource<double> demand_factors(const Plan& plan, const Replayed<double>& run,
   return factor;
 }
 
-ByWait<double> weights_from_stalls(const Stalls& stalls, const Constants& constants) {
-  const double memory_queue = stalls.memory_queue.value_or(0);
-  const double sm_queues = stalls.math_pipe.value_or(0) + stalls.not_selected.value_or(0) +
-                           stalls.shared_queue.value_or(0) + stalls.texture_queue.value_or(0);
+/// A stall names what a warp waited for, but not whether that was slow by its latency or by a queue. So each stall is
+/// divided among its possible causes by how long the model expects each to take.
+ByWait<double> weights_from_stalls(const Stalls& stalls, const ByWait<double>& expected_s, double l1_s) {
   ByWait<double> weight{};
-  weight.memory = stalls.memory.value_or(0);
-  weight.on_chip = stalls.short_wait.value_or(0);
-  weight.cold_start = stalls.constant.value_or(0);
-  weight.sm_queue = constants.queue_weight * (sm_queues + (1 - constants.global_queue_share) * memory_queue);
-  weight.global_queue = constants.queue_weight * constants.global_queue_share * memory_queue + stalls.fence.value_or(0);
+  const auto divide = [&](double share, const ByWait<double>& causes) {
+    double total = 1e-30;
+    for (const auto kind : wait_kinds<double>) total += causes.*kind;
+    for (const auto kind : wait_kinds<double>) weight.*kind += share * causes.*kind / total;
+    return share;
+  };
+  ByWait<double> memory{
+      .sm_queue = l1_s, .bandwidth_queue = expected_s.bandwidth_queue, .global_queue = expected_s.global_queue};
+  double named = divide(stalls.memory_queue.value_or(0), memory);
+  memory.memory = expected_s.memory;
+  named += divide(stalls.memory.value_or(0), memory);
+  named += divide(stalls.short_wait.value_or(0), {.on_chip = expected_s.on_chip, .sm_queue = expected_s.sm_queue});
+  named += divide(stalls.math_pipe.value_or(0) + stalls.not_selected.value_or(0) + stalls.shared_queue.value_or(0) +
+                      stalls.texture_queue.value_or(0),
+                  {.sm_queue = 1});
+  named += divide(stalls.fence.value_or(0), {.global_queue = 1});
+  named += divide(stalls.constant.value_or(0), {.cold_start = 1});
   // A warp at a barrier waits for whatever holds the others, so that time follows the rest in proportion.
-  const double named = weight.memory + weight.on_chip + weight.cold_start + sm_queues + memory_queue +
-                       stalls.fence.value_or(0) + stalls.barrier.value_or(0);
-  weight.arithmetic = std::max(1 - named, 0.01);
+  weight.arithmetic = std::max(1 - named - stalls.barrier.value_or(0), 0.01);
   return weight;
 }
 
 /// The share of the waiting that is in a few long blocks: SMs were idle although the grid could have kept them busy.
 double straggler_share_of(const Kernel& kernel, const Plan& plan, const Replayed<double>& run, double sms,
-                          double body_share, const Constants& constants) {
+                          double body_share) {
   if (!kernel.observed.active_share || !kernel.shape.grid) return 0;
   const double expected = body_share * plan.blocks / (sms * run.busiest_sm_blocks);
-  return std::clamp(constants.straggler_share * (1 - *kernel.observed.active_share / expected), 0.0, 1.0);
+  return std::clamp(straggler_share * (1 - *kernel.observed.active_share / expected), 0.0, 1.0);
 }
 
-void explain_waiting(const Kernel& kernel, const Replayed<double>& run, double waiting_s, const Constants& constants,
-                     Anchor& anchor) {
+/// The latency that, overlapped with this throughput, takes the body's time.
+double waiting_in(double body_s, double throughput_s, double overlap) {
+  const double busy = throughput_s / body_s;
+  if (busy >= 1) return 0;
+  // The overlap is convex and rising, so secants from the right fall to the root.
+  double previous = 1.001;
+  double previous_excess = overlapped(busy, previous, overlap) - 1;
+  double waiting = std::pow(1 - eighth_power(busy), 1.0 / 8);
+  for (int step = 0; step < 20; ++step) {
+    const double excess = overlapped(busy, waiting, overlap) - 1;
+    if (excess < 1e-6) break;
+    const double next = waiting - excess * (previous - waiting) / (previous_excess - excess);
+    previous = std::exchange(waiting, next);
+    previous_excess = excess;
+  }
+  return std::max(waiting, 0.0) * body_s;
+}
+
+void explain_waiting(const Kernel& kernel, const Plan& plan, const Replayed<double>& run, double body_s,
+                     const Constants& constants, Anchor& anchor) {
+  const double waiting_s = waiting_in(body_s, run.throughput_s, constants.overlap);
   ByWait<double> modelled_s = run.wait_s;
   modelled_s.cold_start = run.launch_s;
-  ByWait<double> weight = modelled_s;
+  ByWait<double> weight = run.wait_s;
+  weight.sm_queue *= constants.queue_weight;
+  weight.bandwidth_queue *= constants.queue_weight;
+  weight.global_queue = constants.hidden_queue_share * body_s;
   anchor.knows_stalls = static_cast<bool>(kernel.observed.stalls.memory);
   if (anchor.knows_stalls) {
-    weight = weights_from_stalls(kernel.observed.stalls, constants);
-  } else {
-    weight.sm_queue *= constants.typical_sm_waste;
-    weight.global_queue = run.l2_s * constants.typical_sm_waste;
-    weight.cold_start = 0;
+    weight = weights_from_stalls(kernel.observed.stalls, weight,
+                                 constants.queue_weight * demands_of(plan, run)[Resource::l1]);
   }
   double total = 0;
   for (const auto kind : wait_kinds<double>) total += modelled_s.*kind > 0 ? weight.*kind : 0;
@@ -87,15 +121,19 @@ Knobs<double> knobs_of_run(const Plan& plan, const Settings& run, const Device& 
 
 }  // namespace
 
+ByWait<double> typical_wait_factors(const Constants& constants) {
+  return {.arithmetic = 1, .on_chip = 1, .memory = 1, .sm_queue = constants.typical_sm_waste};
+}
+
 void scale_demands(const ByResource<double>& factor, Plan& plan) {
   for (const Resource resource : all_resources) plan.pipe_cycles[resource] *= factor[resource];
   combine_pipes(plan);
   plan.l3_s_per_byte *= factor[Resource::l3];
   plan.dram_s_per_byte_at_1_gbs *= factor[Resource::dram];
   plan.dispatch_cycles *= factor[Resource::launch];
-  // The two queues are measured against the SM's own work, and against one cycle.
+  // Queues are measured against the SM's own work, the memory system's, and one cycle.
   plan.wait_cycles.sm_queue = plan.block_cycles;
-  plan.wait_cycles.global_queue = 1;
+  plan.wait_cycles.bandwidth_queue = plan.wait_cycles.global_queue = 1;
 }
 
 void diagnose(const Kernel& kernel, const Constants& constants, Anchor& anchor) {
@@ -106,18 +144,22 @@ void diagnose(const Kernel& kernel, const Constants& constants, Anchor& anchor) 
   const Knobs<double> knobs = knobs_of_run(plan, settings, reference, measured_s);
 
   Replayed<double> run = replay(plan, knobs);
+  const double typical_s =
+      run.launch_s +
+      overlapped(run.throughput_s, run.latency_s + constants.typical_sm_waste * run.sm_s, constants.overlap);
+  anchor.surprise = anchor.job.load.detail == Detail::counts
+                        ? std::clamp(measured_s / typical_s, 1 / most_surprise, most_surprise)
+                        : 1;
   anchor.launch_factor = std::min(1.0, most_launch_share * measured_s / run.launch_s);
   const double body_s = measured_s - anchor.launch_factor * run.launch_s;
   anchor.demand_factor = demand_factors(plan, run, body_s, constants);
   scale_demands(anchor.demand_factor, plan);
 
   run = replay(plan, knobs);
-  const double p = constants.overlap_exponent;
-  const double waiting_s = body_s * std::pow(std::max(1 - std::pow(run.throughput_s / body_s, p), 0.0), 1 / p);
-  explain_waiting(kernel, run, waiting_s, constants, anchor);
+  explain_waiting(kernel, plan, run, body_s, constants, anchor);
   anchor.reference_blocks_per_sm = plan.blocks_per_sm;
   anchor.reference_rounds = run.rounds;
-  anchor.straggler_share = straggler_share_of(kernel, plan, run, knobs.sms, body_s / measured_s, constants);
+  anchor.straggler_share = straggler_share_of(kernel, plan, run, knobs.sms, body_s / measured_s);
 
   plan = plan_of(anchor, reference, constants);
   anchor.scale = measured_s / replay(plan, knobs).time_s;

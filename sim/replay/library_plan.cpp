@@ -31,6 +31,13 @@ Load load_of_call(const LibraryTime& call, double sm_cycles, const Device& devic
 
 }  // namespace
 
+LibraryConstants library_constants(const Constants& constants) {
+  return {.operand_cost = constants.library_operand_cost,
+          .vector_energy_pj = constants.library_vector_pj,
+          .small_tile_cost = constants.library_small_tile_cost,
+          .long_row_penalty = constants.library_long_row_penalty};
+}
+
 bool runs_as_operation(const Kernel& kernel) {
   if (!kernel.operation || kernel.operation->kind == OperationKind::communication) return false;
   if (kernel.operation->m || kernel.operation->flops) return true;
@@ -41,8 +48,8 @@ bool runs_as_operation(const Kernel& kernel) {
 Plan library_plan_of(const Operation& operation, const Device& device, const Constants& constants) {
   Settings unlimited = device.stock;
   unlimited.clock_is_fixed = true;
-  const LibraryTime call = *library_time(operation, device, unlimited);
-  const double limited_s = library_time(operation, device, device.stock)->time_s;
+  const LibraryTime call = *library_time(operation, device, unlimited, library_constants(constants));
+  const double limited_s = library_time(operation, device, device.stock, library_constants(constants))->time_s;
   const double hertz = device.stock.core_mhz * 1e6;
   const double sm_cycles = call.compute_s * hertz * device.stock.sms;
   const Load load = load_of_call(call, sm_cycles, device);
@@ -54,7 +61,7 @@ Plan library_plan_of(const Operation& operation, const Device& device, const Con
   plan.traffic.fixed_bytes = plan.traffic.most_bytes = load.dram_bytes;
   plan.traffic.footprint_bytes = 1e18;
   plan.dram_s_per_byte_at_1_gbs = device.stock.bandwidth_gbs / device.ceilings.dram_bytes;
-  plan.overlap_exponent = constants.overlap_exponent;
+  plan.overlap = constants.overlap;
   plan.power = power_plan_of(load, load.l2_bytes, sm_cycles, device, constants);
   const double body_s = replay(plan, knobs_of(unlimited)).time_s;
   plan.launch_cycles = std::max(call.time_s - body_s, 0.0) * hertz;

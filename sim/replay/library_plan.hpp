@@ -1,9 +1,12 @@
 #pragma once
 
+#include "sim/library.hpp"
 #include "sim/replay/load.hpp"
 #include "sim/replay/plan.hpp"
 
 namespace portent {
+
+LibraryConstants library_constants(const Constants& constants);
 
 /// Whether the kernel carries over as its operation. One without a shape whose counters show it to wait for memory,
 /// such as a matrix-vector product, is better described by those.

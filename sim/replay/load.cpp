@@ -12,13 +12,15 @@ constexpr double sector_bytes = 32;
 constexpr double bank_row_bytes = 128;
 /// Two thirds of floating-point instructions are taken to be fused where only FLOPs are counted.
 constexpr double instructions_per_flop = 0.6;
+/// The FP64 pipe also runs comparisons and conversions.
+constexpr double fp64_instructions_per_flop = 0.75;
 /// Address arithmetic, loads and branches that go with each counted instruction, where the total is not counted.
 constexpr double instructions_per_counted = 1.5;
 /// A kernel known by its duration alone is taken to keep DRAM and the schedulers this busy.
 constexpr double typical_dram_utilisation = 0.5;
 constexpr double typical_issue_utilisation = 0.3;
-/// A saturated FP64 pipe of a consumer GPU shows about this utilisation in Nsight Compute.
-constexpr double saturated_fp64_utilisation = 0.86;
+/// With this share of stalls at the texture queue, the queue is full of FP64 instructions.
+constexpr double full_fp64_queue_share = 0.03;
 
 double instructions_of(const Quantity& instructions, const Quantity& flops, const Quantity& fmas, double per_flop) {
   if (instructions) return *instructions;
@@ -33,12 +35,12 @@ double lane_utilisation_of(const Work& work) {
   return std::clamp(share, 1.0 / 64, 1.0);
 }
 
-void count_instructions(const Work& work, const Constants& constants, Load& load) {
+void count_instructions(const Work& work, Load& load) {
   const double lanes = 1 / load.lane_utilisation;
   load.fp16 = lanes * work.fp16_flops.value_or(2 * work.fp16_instructions.value_or(0)) * instructions_per_flop;
   load.fp32 = lanes * instructions_of(work.fp32_instructions, work.fp32_flops, work.fp32_fmas, instructions_per_flop);
-  load.fp64 = lanes * instructions_of(work.fp64_instructions, work.fp64_flops, work.fp64_fmas,
-                                      constants.fp64_instructions_per_flop);
+  load.fp64 =
+      lanes * instructions_of(work.fp64_instructions, work.fp64_flops, work.fp64_fmas, fp64_instructions_per_flop);
   load.integer = lanes * work.integer_ops.value_or(0);
   load.special = lanes * work.special_ops.value_or(0);
   load.conversion = lanes * work.conversion_ops.value_or(0);
@@ -72,6 +74,10 @@ void count_bytes(const Kernel& kernel, double ecc_traffic, Load& load) {
   // Without a count, each lane is taken to use a word and a half of the bytes that are not wasted.
   const double useful_bytes = load.l1_bytes * std::max(work.load_efficiency.value_or(1), 0.125);
   load.global_lanes = requests > 0 ? requests * load.lane_width : std::min(useful_bytes / 6, load.issue / 3);
+  const double wasted =
+      1 -
+      std::min(work.load_efficiency.value_or(0) > 0 ? *work.load_efficiency : work.store_efficiency.value_or(1), 1.0);
+  load.scattered_sectors = wasted * load.l1_bytes / sector_bytes;
   load.atomics = work.atomic_ops.value_or(0);
 }
 
@@ -110,14 +116,15 @@ void add_queued_fp64(const Kernel& kernel, const Device& reference, const Consta
   const bool is_slow = reference.rates.fp64 * 16 <= reference.rates.fp32;
   if (!is_slow || kernel.work.fp64_instructions || seen.utilisation.fp64 || !seen.stalls.texture_queue) return;
   const double warps = seen.warp_cycles_per_instruction.value_or(0) * seen.ipc.value_or(0);
-  const double capacity = saturated_fp64_utilisation * sm_cycles * seen.active_share.value_or(1) * reference.rates.fp64;
-  const auto work_if_waiting = [&](double share) {
-    return capacity * share * warps / (share * warps + constants.fp64_queue_warps);
-  };
+  const double capacity = constants.pipe_efficiency * sm_cycles * seen.active_share.value_or(1) * reference.rates.fp64;
+  // A server with n customers is busy n / (n + 1) of the time.
+  const auto work_if_waiting = [&](double share) { return capacity * share * warps / (share * warps + 1); };
   const double queued = *seen.stalls.texture_queue;
-  const double waiting = work_if_waiting(queued + seen.stalls.short_wait.value_or(0));
-  // Shared memory and special functions use the short scoreboard too, so it can only confirm what the FLOPs suggest.
-  load.fp64 = std::max({std::min(load.fp64, capacity), std::min(waiting, 2 * load.fp64), work_if_waiting(queued)});
+  const double answering = seen.stalls.short_wait.value_or(0);
+  // Shared memory and special functions use the short scoreboard too, so alone it only confirms what FLOPs suggest.
+  const double confirmed = std::min(work_if_waiting(queued + answering), 2 * load.fp64);
+  const double evident = work_if_waiting(queued + answering * std::min(queued / full_fp64_queue_share, 1.0));
+  load.fp64 = std::max({std::min(load.fp64, capacity), confirmed, evident});
 }
 
 void add_typical_work(const Kernel& kernel, const Device& reference, const Settings& run, double sm_cycles,
@@ -174,7 +181,7 @@ Load load_of(const Kernel& kernel, const Device* reference, const Constants& con
   load.lane_width =
       std::max(kernel.work.lane_width.value_or(reference != nullptr ? reference->limits.warp_size : 32), 1.0);
   load.lane_utilisation = lane_utilisation_of(kernel.work);
-  count_instructions(kernel.work, constants, load);
+  count_instructions(kernel.work, load);
   count_bytes(kernel, reference != nullptr ? reference->ecc_traffic : 0, load);
   if (reference == nullptr || !kernel.observed.duration_s) return load;
 

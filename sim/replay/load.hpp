@@ -31,6 +31,7 @@ struct Load {
   double global_lanes = 0;
   double atomics = 0;
   double l1_bytes = 0;
+  double scattered_sectors = 0;  ///< Those of them that a request would not need if it were contiguous.
   double l2_bytes = 0;
   double dram_bytes = 0;  ///< Without ECC.
   double dram_write_bytes = 0;

@@ -10,17 +10,19 @@ namespace portent {
 /// The kinds of waiting, which scale differently from GPU to GPU.
 template <class T>
 struct ByWait {
-  T arithmetic;    ///< Dependent instructions.
-  T on_chip;       ///< Results from shared memory, special functions and FP64.
-  T memory;        ///< Results from L1, L2 and DRAM.
-  T sm_queue;      ///< Some unit of the SM that no counter covers; more warps do not help.
-  T global_queue;  ///< Some unit that all SMs share; more SMs do not help.
-  T cold_start;    ///< First fetches of code and constants.
+  T arithmetic;       ///< Dependent instructions.
+  T on_chip;          ///< Results from shared memory, special functions and FP64.
+  T memory;           ///< Results from L1, L2 and DRAM.
+  T sm_queue;         ///< Some unit of the SM that no counter covers; more warps do not help.
+  T bandwidth_queue;  ///< Scattered accesses that L2 and DRAM serve below their peak.
+  T global_queue;     ///< Some unit that all SMs share; more SMs do not help.
+  T cold_start;       ///< First fetches of code and constants.
 };
 
 template <class T>
-inline constexpr std::array wait_kinds{&ByWait<T>::arithmetic, &ByWait<T>::on_chip,      &ByWait<T>::memory,
-                                       &ByWait<T>::sm_queue,   &ByWait<T>::global_queue, &ByWait<T>::cold_start};
+inline constexpr std::array wait_kinds{&ByWait<T>::arithmetic, &ByWait<T>::on_chip,         &ByWait<T>::memory,
+                                       &ByWait<T>::sm_queue,   &ByWait<T>::bandwidth_queue, &ByWait<T>::global_queue,
+                                       &ByWait<T>::cold_start};
 
 /// The units of an SM.
 inline constexpr std::array sm_units{Resource::issue,  Resource::fp16,    Resource::fp32,
@@ -57,7 +59,7 @@ struct PowerPlan {
   double idle_w = 0;
   double boost_mhz = 1;
   double voltage_floor = 0;
-  double voltage_exponent = 1;
+
   double anchor = 1;  ///< Measured over modelled power on the reference, as far as it carries over.
 };
 
@@ -75,7 +77,8 @@ struct Plan {
   double l3_s_per_byte = 0;
   double dram_s_per_byte_at_1_gbs = 0;
 
-  /// The first three are of one wave, `sm_queue` is of one block, and the others are of the launch.
+  /// The first three are of one wave, `sm_queue` is of one block, and the last two are of the launch.
+  /// `bandwidth_queue` is a multiple of the busiest memory level's time.
   ByWait<double> wait_cycles{};
   double off_chip_wait_s = 0;  ///< Of one wave, at the stock memory clock.
   double stock_mem_mhz = 1;
@@ -83,7 +86,7 @@ struct Plan {
   double round_weight = 1;
   double straggler_rounds = 0;  ///< Waves' worth of waiting in long blocks, which more SMs do not shorten.
 
-  double overlap_exponent = 1;
+  double overlap = 1;
   double launch_cycles = 0;
   double scale = 1;        ///< Measured over modelled time on the reference.
   double limit_scale = 1;  ///< Below 1 where the reference beat the modelled power limit.

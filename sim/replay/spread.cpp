@@ -49,13 +49,6 @@ double balance_distance(const ReplayRun& a, const ReplayRun& b) {
       squared(log_ratio(a.settings.l2_mib + a.settings.l3_mib, b.settings.l2_mib + b.settings.l3_mib) / 4));
 }
 
-/// How far two SMs differ in their proportions.
-double design_distance(const Device& a, const Device& b) {
-  return std::abs(log_ratio(a.latencies.arithmetic, b.latencies.arithmetic)) +
-         std::abs(log_ratio(a.latencies.l1, b.latencies.l1)) + std::abs(log_ratio(a.rates.issue, b.rates.issue)) +
-         std::abs(log_ratio(a.limits.l1_bytes, b.limits.l1_bytes)) / 2;
-}
-
 double descriptor_variance(const ReplayRun& run) {
   const auto found = run.device.provenance.find("ceilings.dram_bytes");
   const bool is_measured = found != run.device.provenance.end() && found->second.origin == Origin::measured;
