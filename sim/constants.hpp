@@ -13,12 +13,15 @@ struct Constants {
   double launch_cycles_per_sm = 0;
   double dispatch_cycles = 0;
   double pipe_efficiency = 0;
+  double fp64_conversions = 0;
   double l1_efficiency = 0;
   double l1_tag_cycles = 0;
   double l2_efficiency = 0;
+  double far_partition_cost = 0;
   double l2_capacity_share = 0;
   double l2_retention = 0;
   double overlap = 0;
+  double hidden_latency = 0;
   double inefficiency_onset = 0;
   double whole_wave_share = 0;
   double occupancy_benefit = 0;

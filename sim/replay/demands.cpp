@@ -71,7 +71,8 @@ ByResource<double> sm_cycles_of(const Job& job, double l2_bytes, const Device& d
   // Without fast half precision, compilers compute in FP32.
   cycles[Resource::fp16] = lanes * load.fp16 / std::max(rates.fp16, rates.fp32);
   cycles[Resource::fp32] = lanes * load.fp32 / rates.fp32;
-  cycles[Resource::fp64] = lanes * load.fp64 / rates.fp64;
+  cycles[Resource::fp64] =
+      lanes * (load.fp64 / rates.fp64 + load.fp64_conversions / std::min(rates.fp64, rates.conversion));
   cycles[Resource::integer] =
       lanes * load.integer * std::max((1 - multiplies) / rates.int_add, multiplies / rates.int_mad);
   cycles[Resource::special] = lanes * std::max(load.special / rates.special, load.conversion / rates.conversion);
@@ -85,8 +86,13 @@ ByResource<double> sm_cycles_of(const Job& job, double l2_bytes, const Device& d
   return cycles;
 }
 
+/// Published latencies and bandwidths of a partitioned L2 are those of an SM's own partition.
+double partition_penalty(const Device& device, const Constants& constants) {
+  return 1 + constants.far_partition_cost * (1 - 1.0 / std::min(device.l2_partitions, 2));
+}
+
 /// The chain of latencies that one warp lives through, and so one wave.
-void plan_waits(const Job& job, double l2_bytes, const Device& device, Plan& plan) {
+void plan_waits(const Job& job, double l2_bytes, const Device& device, const Constants& constants, Plan& plan) {
   const Load& load = job.load;
   const Latencies& latency = device.latencies;
   const double lanes = job.blocks * std::ceil(job.block.threads / load.lane_width) * load.lane_width;
@@ -96,13 +102,14 @@ void plan_waits(const Job& job, double l2_bytes, const Device& device, Plan& pla
   const double to_dram = past_l2 / asked;
   // Every thread waits once for its arguments and once for its first data, however little it loads.
   const double trips = std::max(load.global_lanes / lanes / job.loads_in_flight, 1.0);
-  const double beyond_l2 = trips * to_dram * std::max(latency.dram - latency.l2, 0.0);
+  const double l2_latency = latency.l2 * partition_penalty(device, constants);
+  const double beyond_l2 = trips * to_dram * std::max(latency.dram - l2_latency, 0.0);
   plan.wait_cycles.arithmetic = std::max(load.issue / lanes, 1.0) * std::max(latency.arithmetic / job.ilp, 1.0);
   plan.wait_cycles.on_chip =
       (load.shared_lanes * latency.shared + load.special * latency.special + load.fp64 * latency.fp64) / lanes /
           (2 * job.ilp) +
       latency.shared;
-  plan.wait_cycles.memory = trips * std::lerp(latency.l1, latency.l2, to_l2) + beyond_l2 * dram_latency_on_chip;
+  plan.wait_cycles.memory = trips * std::lerp(latency.l1, l2_latency, to_l2) + beyond_l2 * dram_latency_on_chip;
   plan.off_chip_wait_s = beyond_l2 * (1 - dram_latency_on_chip) / (device.stock.core_mhz * 1e6);
 }
 
@@ -159,17 +166,18 @@ Plan plan_of(const Job& job, const Device& device, const Constants& constants) {
                                                        : job.load.l2_bytes;
   plan.pipe_cycles = sm_cycles_of(job, l2_bytes, device, constants);
   for (double& cycles : plan.pipe_cycles.values) cycles /= job.blocks * constants.pipe_efficiency;
-  const double l2_width = constants.l2_efficiency * device.ceilings.l2_bytes / (device.stock.core_mhz * 1e6);
+  const double l2_width = constants.l2_efficiency * device.ceilings.l2_bytes /
+                          (device.stock.core_mhz * 1e6 * partition_penalty(device, constants));
   plan.pipe_cycles[Resource::l2] = l2_bytes / l2_width;
   plan.pipe_cycles[Resource::atomics] = job.load.atomics * l2_bytes_per_atomic / l2_width;
   combine_pipes(plan);
-  plan.dispatch_cycles = job.blocks * constants.dispatch_cycles;
+  plan.dispatch_cycles = job.knows_grid ? job.blocks * constants.dispatch_cycles : 0;
   plan.launch_cycles = constants.launch_cycles + constants.launch_cycles_per_sm * device.stock.sms;
 
   plan.traffic = job.traffic;
   if (device.stock.l3_mib > 0) plan.l3_s_per_byte = 1 / device.ceilings.l3_bytes;
   plan.dram_s_per_byte_at_1_gbs = device.stock.bandwidth_gbs / device.ceilings.dram_bytes;
-  plan_waits(job, l2_bytes, device, plan);
+  plan_waits(job, l2_bytes, device, constants, plan);
   plan.stock_mem_mhz = device.stock.mem_mhz;
   plan.whole_wave_share = constants.whole_wave_share;
   plan.overlap = constants.overlap;

@@ -105,6 +105,12 @@ void explain_waiting(const Kernel& kernel, const Plan& plan, const Replayed<doub
   for (const auto kind : wait_kinds<double>) {
     anchor.wait_factor.*kind = modelled_s.*kind > 0 ? waiting_s * weight.*kind / total / modelled_s.*kind : 0;
   }
+  // Throughput can hide latency that a faster GPU will expose.
+  const double idle_latency_s = run.wait_s.arithmetic + run.wait_s.on_chip + run.wait_s.memory;
+  const double hidden_s = constants.hidden_latency * std::min(idle_latency_s, body_s) - waiting_s;
+  for (const auto kind : {&ByWait<double>::arithmetic, &ByWait<double>::on_chip, &ByWait<double>::memory}) {
+    anchor.wait_factor.*kind += std::max(hidden_s, 0.0) / idle_latency_s;
+  }
 }
 
 /// Where the clock that ran is unknown and the work cannot be done within the power limit, the clock was lower.

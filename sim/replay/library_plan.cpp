@@ -42,7 +42,8 @@ bool runs_as_operation(const Kernel& kernel) {
   if (!kernel.operation || kernel.operation->kind == OperationKind::communication) return false;
   if (kernel.operation->m || kernel.operation->flops) return true;
   const Utilisation& busy = kernel.observed.utilisation;
-  return kernel.observed.duration_s && busy.dram.value_or(0) <= busy.compute.value_or(1);
+  return kernel.observed.duration_s && busy.dram.value_or(0) <= busy.compute.value_or(1) &&
+         !(kernel.operation->uses_matrix_units.value_or(true) && busy.matrix.value_or(1) == 0);
 }
 
 Plan library_plan_of(const Operation& operation, const Device& device, const Constants& constants) {

@@ -22,6 +22,11 @@ constexpr double typical_issue_utilisation = 0.3;
 /// With this share of stalls at the texture queue, the queue is full of FP64 instructions.
 constexpr double full_fp64_queue_share = 0.03;
 
+/// A slow FP64 pipe whose counted instructions fill this share of the time is taken to be the limit.
+constexpr double telling_fp64_share = 0.4;
+/// Of the FP64 pipe's work that is not arithmetic, conversions; the rest are comparisons.
+constexpr double converting_share = 0.5;
+
 double instructions_of(const Quantity& instructions, const Quantity& flops, const Quantity& fmas, double per_flop) {
   if (instructions) return *instructions;
   return fmas && flops ? std::max(*flops - *fmas, *fmas) : flops.value_or(0) * per_flop;
@@ -108,23 +113,36 @@ void add_utilised_work(const Kernel& kernel, const Device& reference, double sm_
   }
 }
 
-/// A slow FP64 unit sits behind the texture queue and answers through the short scoreboard. It also runs comparisons
-/// and conversions, which no FLOP count shows, so the warps that wait for it are the better measure of its work.
-void add_queued_fp64(const Kernel& kernel, const Device& reference, const Constants& constants, double sm_cycles,
-                     Load& load) {
-  const Observation& seen = kernel.observed;
-  const bool is_slow = reference.rates.fp64 * 16 <= reference.rates.fp32;
-  if (!is_slow || kernel.work.fp64_instructions || seen.utilisation.fp64 || !seen.stalls.texture_queue) return;
+/// The share of its capacity that a slow FP64 unit was busy. It sits behind the texture queue and answers through the
+/// short scoreboard, so the warps that wait there measure its work better than FLOPs do.
+double fp64_busy_by_stalls(const Observation& seen, double counted_share) {
   const double warps = seen.warp_cycles_per_instruction.value_or(0) * seen.ipc.value_or(0);
-  const double capacity = constants.pipe_efficiency * sm_cycles * seen.active_share.value_or(1) * reference.rates.fp64;
   // A server with n customers is busy n / (n + 1) of the time.
-  const auto work_if_waiting = [&](double share) { return capacity * share * warps / (share * warps + 1); };
+  const auto busy_if_waiting = [&](double share) { return share * warps / (share * warps + 1); };
   const double queued = *seen.stalls.texture_queue;
   const double answering = seen.stalls.short_wait.value_or(0);
   // Shared memory and special functions use the short scoreboard too, so alone it only confirms what FLOPs suggest.
-  const double confirmed = std::min(work_if_waiting(queued + answering), 2 * load.fp64);
-  const double evident = work_if_waiting(queued + answering * std::min(queued / full_fp64_queue_share, 1.0));
-  load.fp64 = std::max({std::min(load.fp64, capacity), confirmed, evident});
+  return std::max(std::min(busy_if_waiting(queued + answering), 2 * counted_share),
+                  busy_if_waiting(queued + answering * std::min(queued / full_fp64_queue_share, 1.0)));
+}
+
+/// The FP64 pipe also runs conversions and comparisons, which few profiles count. Where it is slow, they show.
+void add_uncounted_fp64(const Kernel& kernel, const Device& reference, const Constants& constants, double sm_cycles,
+                        Load& load) {
+  const Observation& seen = kernel.observed;
+  if (reference.rates.fp64 * 16 > reference.rates.fp32) return;
+  const double capacity = constants.pipe_efficiency * sm_cycles * seen.active_share.value_or(1) * reference.rates.fp64;
+  if (seen.utilisation.fp64) load.fp64_conversions = 0;
+  if (seen.utilisation.fp64 || kernel.work.conversion_ops || capacity <= 0) return;
+  load.fp64 = std::min(load.fp64, capacity);
+  const double counted = load.fp64 / capacity;
+  // Without stall counters, the busier the pipe is by its counts, the likelier it explains the rest of the time too.
+  const double busy = seen.stalls.texture_queue
+                          ? fp64_busy_by_stalls(seen, counted)
+                          : std::min(std::pow(counted, 1 - std::min(counted / telling_fp64_share, 1.0)), 3 * counted);
+  const double uncounted = std::max(busy - counted, 0.0) * capacity;
+  load.fp64_conversions = uncounted * converting_share;
+  load.fp64 += uncounted * (1 - converting_share);
 }
 
 void add_typical_work(const Kernel& kernel, const Device& reference, const Settings& run, double sm_cycles,
@@ -182,13 +200,16 @@ Load load_of(const Kernel& kernel, const Device* reference, const Constants& con
       std::max(kernel.work.lane_width.value_or(reference != nullptr ? reference->limits.warp_size : 32), 1.0);
   load.lane_utilisation = lane_utilisation_of(kernel.work);
   count_instructions(kernel.work, load);
+  load.fp64_conversions =
+      std::min(kernel.work.conversion_ops ? load.conversion : constants.fp64_conversions * 2 * load.fp32,
+               load.fp64 * (kernel.work.conversion_ops ? 1 : constants.fp64_conversions));
   count_bytes(kernel, reference != nullptr ? reference->ecc_traffic : 0, load);
   if (reference == nullptr || !kernel.observed.duration_s) return load;
 
   const Settings run = settings_of_run(kernel, *reference);
   const double sm_cycles = *kernel.observed.duration_s * run.core_mhz * 1e6 * run.sms;
   add_utilised_work(kernel, *reference, sm_cycles, load);
-  add_queued_fp64(kernel, *reference, constants, sm_cycles, load);
+  add_uncounted_fp64(kernel, *reference, constants, sm_cycles, load);
   add_typical_work(kernel, *reference, run, sm_cycles, load);
   return load;
 }

@@ -22,6 +22,7 @@ struct Load {
   double fp16 = 0;  ///< A packed pair counts 2.
   double fp32 = 0;
   double fp64 = 0;
+  double fp64_conversions = 0;  ///< They take the FP64 pipe, and are no faster than other conversions.
   double integer = 0;
   double special = 0;
   double conversion = 0;
