@@ -36,19 +36,6 @@ void write_explained_launch(JsonWriter& json, std::string_view side, const Estim
   json.end_object().end_object();
 }
 
-void write_explanation(JsonWriter& json, const KernelPrediction& kernel) {
-  const Explanation& explanation = *kernel.explanation;
-  json.key("explanation").begin_object();
-  write_explained_launch(json, "reference", explanation.reference ? &*explanation.reference : nullptr);
-  write_explained_launch(json, "target", &kernel.launch);
-  json.key("terms").begin_array();
-  for (const Term& term : explanation.terms) {
-    json.begin_object().field("name", term.name).field("unit", base_unit_of(term.dimension));
-    json.field("reference", term.reference).field("target", term.target).end_object();
-  }
-  json.end_array().field("assumptions", explanation.assumptions).end_object();
-}
-
 void write_predicted_kernel(JsonWriter& json, const Trace& trace, const DevicePrediction& device, std::size_t index) {
   const Kernel& kernel = trace.kernels[index];
   const KernelPrediction& result = device.kernels[index];
@@ -76,6 +63,19 @@ void write_critical_path(JsonWriter& json, const std::optional<ApplicationTime>&
 }
 
 }  // namespace
+
+void write_explanation(JsonWriter& json, const KernelPrediction& kernel) {
+  const Explanation& explanation = *kernel.explanation;
+  json.key("explanation").begin_object();
+  write_explained_launch(json, "reference", explanation.reference ? &*explanation.reference : nullptr);
+  write_explained_launch(json, "target", &kernel.launch);
+  json.key("terms").begin_array();
+  for (const Term& term : explanation.terms) {
+    json.begin_object().field("name", term.name).field("unit", base_unit_of(term.dimension));
+    json.field("reference", term.reference).field("target", term.target).end_object();
+  }
+  json.end_array().field("assumptions", explanation.assumptions).end_object();
+}
 
 void write_range(JsonWriter& json, std::string_view name, std::string_view unit, const std::optional<Range>& range) {
   json.field(fmt::format("{}_{}", name, unit), value_of(range));

@@ -50,6 +50,8 @@ std::string failure_of(const Trace& trace, const DevicePrediction& device);
 
 /// The fields NAME_UNIT, NAME_low_UNIT and NAME_high_UNIT.
 void write_range(JsonWriter& json, std::string_view name, std::string_view unit, const std::optional<Range>& range);
+/// The field "explanation", for a kernel that was predicted with one.
+void write_explanation(JsonWriter& json, const KernelPrediction& kernel);
 /// The fields of a device's totals, without its kernels.
 void write_device_totals(JsonWriter& json, const Trace& trace, const Prediction& prediction,
                          const DevicePrediction& device);

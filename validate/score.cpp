@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "sim/compare/ranking.hpp"
@@ -41,8 +40,6 @@ std::optional<double> picks_faster(const TrialResult& r) {
   return (r.predicted_s < r.source_s) == (r.measured_s < r.source_s) ? 1 : 0;
 }
 
-Range range_of(const TrialResult& r) { return {r.predicted_s, r.predicted_s / *r.spread, r.predicted_s * *r.spread}; }
-
 }  // namespace
 
 std::optional<double> quantile(std::vector<double> values, double share) {
@@ -75,16 +72,6 @@ Score score_of(const std::vector<TrialResult>& results) {
   return score;
 }
 
-std::vector<NamedScore> scores_by(const std::vector<TrialResult>& results,
-                                  const std::function<std::string(const TrialResult&)>& key) {
-  std::map<std::string, std::vector<TrialResult>> parts;
-  for (const TrialResult& result : results) parts[key(result)].push_back(result);
-  std::vector<NamedScore> scores;
-  scores.reserve(parts.size());
-  for (const auto& [name, part] : parts) scores.push_back({name, score_of(part)});
-  return scores;
-}
-
 std::vector<ChanceBand> chance_bands(const std::vector<TrialResult>& results) {
   constexpr std::array edges{0.5, decisive_chance, 0.9, 0.99, 1.0};
   std::array<std::vector<double>, edges.size() - 1> chances;
@@ -93,8 +80,8 @@ std::vector<ChanceBand> chance_bands(const std::vector<TrialResult>& results) {
     const TrialResult& a = results[i];
     for (std::size_t j = i + 1; j < results.size() && results[j].trial.source == a.trial.source; ++j) {
       const TrialResult& b = results[j];
-      if (!a.spread || !b.spread) continue;
-      const double chance = win_chance(range_of(a), range_of(b)).value_or(0.5);
+      if (!a.spread || !b.spread || a.measured_s == b.measured_s) continue;
+      const double chance = win_chance(*predicted_range(a), *predicted_range(b)).value_or(0.5);
       const double favoured = std::max(chance, 1 - chance);
       const auto band =
           static_cast<std::size_t>(std::upper_bound(edges.begin() + 1, edges.end() - 1, favoured) - edges.begin() - 1);

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "validate/trial.hpp"
@@ -26,15 +24,6 @@ struct Score {
 };
 
 Score score_of(const std::vector<TrialResult>& results);
-
-struct NamedScore {
-  std::string name;
-  Score score;
-};
-
-/// A score for each value of `key`, in the order of the values.
-std::vector<NamedScore> scores_by(const std::vector<TrialResult>& results,
-                                  const std::function<std::string(const TrialResult&)>& key);
 
 /// With linear interpolation between ranks; nothing for no values.
 std::optional<double> quantile(std::vector<double> values, double share);

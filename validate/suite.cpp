@@ -7,72 +7,15 @@
 #include <map>
 #include <set>
 
-#include "base/csv.hpp"
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "devices/overrides.hpp"
 #include "traces/complete.hpp"
 #include "traces/coverage.hpp"
-#include "traces/import/import.hpp"
-#include "traces/import/metric_table.hpp"
-#include "traces/import/reader.hpp"
+#include "validate/suite_files.hpp"
 
 namespace portent {
 namespace {
-
-namespace fs = std::filesystem;
-
-std::vector<std::string> suite_entries(const std::string& folder) {
-  std::error_code failure;
-  std::vector<std::string> paths;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
-    const fs::path& path = entry.path();
-    if (!path.filename().string().starts_with('.') && path.extension() != ".md") paths.push_back(path.string());
-  }
-  if (failure)
-    throw Error(Location{folder}, fmt::format("cannot read this folder: {}", failure.message()),
-                "name a folder with one table or export for each GPU");
-  std::ranges::sort(paths);
-  return paths;
-}
-
-bool is_suite_table(std::string_view head) {
-  return has_header(head, [](const Header& header) {
-    return header.find("Case") || header.find("Group") ||
-           (header.has_all({"Kernel Name", "Duration"}) && !header.find("Process ID"));
-  });
-}
-
-std::vector<TableRow> rows_of_table(Source& source) {
-  for (const std::string_view column : {"Case", "Device", "Duration"}) {
-    if (has_header(source.head(), [&](const Header& header) { return header.find(column).has_value(); })) continue;
-    throw Error(Location{source.name()}, fmt::format("the column '{}' is missing", column),
-                "a suite's tables need the columns Case, Kernel Name, Device and Duration");
-  }
-  return read_table_rows(source);
-}
-
-/// An export names no cases, so the n-th distinct launch of a kernel is matched with the n-th on the other GPUs.
-std::vector<TableRow> rows_of_export(const std::string& path, const Catalog& catalog) {
-  Trace trace = import_trace({path}, {.catalog = &catalog});
-  // An export that does not name its GPU can be named after it.
-  const std::string file = fs::path(path).filename().string();
-  const std::string stem = file.substr(0, file.find('.'));
-  if (trace.reference.name.empty() && std::ranges::count(catalog.devices, stem, &Device::id) > 0)
-    trace.reference.spec = stem;
-  std::map<std::string, int> seen;
-  std::vector<TableRow> rows;
-  rows.reserve(trace.kernels.size());
-  for (const Kernel& kernel : trace.kernels) {
-    rows.push_back({fmt::format("{}/{}", kernel.name, ++seen[kernel.name]), kernel.name, trace.reference, kernel});
-  }
-  return rows;
-}
-
-std::vector<TableRow> rows_of_entry(const std::string& path, const Catalog& catalog) {
-  if (fs::is_directory(path)) return rows_of_export(path, catalog);
-  Source source = Source::open(path);
-  return is_suite_table(source.head()) ? rows_of_table(source) : rows_of_export(path, catalog);
-}
 
 class SuiteBuilder {
  public:
@@ -130,41 +73,57 @@ class SuiteBuilder {
   std::map<std::pair<std::string, std::size_t>, Location> seen_;
 };
 
-void add_trials(Suite& suite) {
+bool is_described(const Measurement& row) { return has_counters(row.kernel) || row.kernel.operation; }
+
+/// Whether the case ran at several clocks on one GPU, and is then predicted from clock to clock only.
+bool add_trials_of_case(const std::vector<std::size_t>& members, Suite& suite) {
   const std::vector<Measurement>& rows = suite.measurements;
-  std::map<std::string, std::vector<std::size_t>> cases;
-  std::set<std::pair<std::string, std::size_t>> places;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    cases[rows[i].case_id].push_back(i);
-    places.emplace(rows[i].case_id, rows[i].gpu);
+  std::set<std::size_t> gpus;
+  for (const std::size_t row : members) gpus.insert(rows[row].gpu);
+  const bool varies_clocks = gpus.size() < members.size();
+  const bool has_described_row = std::ranges::any_of(members, [&](std::size_t row) { return is_described(rows[row]); });
+  for (const std::size_t source : members) {
+    if (has_described_row && !is_described(rows[source])) continue;
+    for (const std::size_t target : members) {
+      if (source != target && (rows[source].gpu == rows[target].gpu) == varies_clocks)
+        suite.trials.push_back({source, target});
+    }
   }
-  const bool varies_clocks = places.size() < rows.size();
-  const auto is_described = [](const Measurement& row) { return has_counters(row.kernel) || row.kernel.operation; };
-  const bool has_durations_only = std::ranges::none_of(rows, is_described);
+  return varies_clocks;
+}
+
+void add_trials(Suite& suite) {
+  std::map<std::string, std::vector<std::size_t>> cases;
+  for (std::size_t i = 0; i < suite.measurements.size(); ++i) cases[suite.measurements[i].case_id].push_back(i);
+  std::vector<std::string> over_clocks;
+  bool any_across_gpus = false;
   for (const auto& [name, members] : cases) {
     const std::size_t before = suite.trials.size();
-    for (const std::size_t source : members) {
-      if (!has_durations_only && !is_described(rows[source])) continue;
-      for (const std::size_t target : members) {
-        if (source != target && (rows[source].gpu == rows[target].gpu) == varies_clocks)
-          suite.trials.push_back({source, target});
-      }
-    }
+    const bool varies_clocks = add_trials_of_case(members, suite);
     if (suite.trials.size() == before) {
-      suite.notes.push_back(fmt::format("case {} {}", quote(name),
-                                        members.size() == 1 ? "was measured only once" : "has no row to predict from"));
+      suite.notes.push_back(fmt::format(
+          "case {} {}", quote(name),
+          members.size() == 1 ? fmt::format("was measured only on {}", gpu_of_row(suite, members.front()).spec)
+                              : "has no row to predict from"));
+    } else if (varies_clocks) {
+      over_clocks.push_back(
+          fmt::format("case {} repeats on one GPU, so it is predicted between clocks only", quote(name)));
+    } else {
+      any_across_gpus = true;
     }
   }
+  if (any_across_gpus) suite.notes.insert(suite.notes.end(), over_clocks.begin(), over_clocks.end());
 }
 
 }  // namespace
 
 Suite load_suite(const std::string& folder, const Catalog& catalog) {
   Suite suite;
-  const fs::path whole = fs::absolute(folder).lexically_normal();
+  const std::filesystem::path whole = std::filesystem::absolute(folder).lexically_normal();
   suite.name = (whole.has_filename() ? whole : whole.parent_path()).filename().string();
   SuiteBuilder builder(catalog, suite);
-  for (const std::string& path : suite_entries(folder)) {
+  suite.paths = suite_entries(folder);
+  for (const std::string& path : suite.paths) {
     for (TableRow& row : rows_of_entry(path, catalog)) builder.add(path, std::move(row));
   }
   if (suite.measurements.empty())
@@ -174,9 +133,57 @@ Suite load_suite(const std::string& folder, const Catalog& catalog) {
   const std::size_t gpu = suite.measurements.front().gpu;
   if (std::ranges::all_of(suite.measurements, [&](const Measurement& row) { return row.gpu == gpu; })) {
     throw Error(Location{folder}, fmt::format("the suite has only one GPU, {}", suite.devices[gpu].id),
-                "add the same cases on another GPU or at other clocks");
+                "add the same cases on another GPU, or at other clocks, to this folder");
   }
   throw Error(Location{folder}, "no case was measured on two GPUs", "give a case the same name in every table");
+}
+
+std::vector<Suite> load_suites(const std::vector<std::string>& paths, const Catalog& catalog) {
+  std::vector<Suite> suites;
+  for (const std::string& path : paths) {
+    for (const std::string& folder : suite_folders(path)) {
+      Suite suite = load_suite(folder, catalog);
+      if (std::ranges::count(suites, suite.paths, &Suite::paths) > 0) continue;
+      if (std::ranges::count(suites, suite.name, &Suite::name) > 0) suite.name = folder;
+      suites.push_back(std::move(suite));
+    }
+  }
+  if (suites.empty()) throw Error("no suite was named", "name a folder with one table or export for each GPU");
+  return suites;
+}
+
+const Device& gpu_of_row(const Suite& suite, std::size_t row) { return suite.devices[suite.measurements[row].gpu]; }
+
+const Device& device_of_row(const Suite& suite, std::size_t row) {
+  return suite.devices[suite.measurements[row].as_run];
+}
+
+SuiteContents contents_of(const Suite& suite) {
+  SuiteContents contents;
+  for (const Trial& trial : suite.trials) {
+    contents.cases.insert(suite.measurements[trial.source].case_id);
+    contents.programs.insert(suite.measurements[trial.source].group);
+    contents.gpus.insert({gpu_of_row(suite, trial.source).spec, gpu_of_row(suite, trial.target).spec});
+  }
+  return contents;
+}
+
+std::size_t program_count(const std::vector<Suite>& suites) {
+  std::set<std::string> programs;
+  for (const Suite& suite : suites) programs.merge(contents_of(suite).programs);
+  return programs.size();
+}
+
+bool can_leave_gpus_out(const std::vector<Suite>& suites) {
+  std::set<std::pair<std::string_view, std::string_view>> pairs;
+  for (const Suite& suite : suites) {
+    for (const Trial& trial : suite.trials)
+      pairs.emplace(gpu_of_row(suite, trial.source).id, gpu_of_row(suite, trial.target).id);
+  }
+  return std::ranges::all_of(pairs, [&](const auto& tested) {
+    return std::ranges::any_of(
+        pairs, [&](const auto& kept) { return kept.first != tested.second && kept.second != tested.second; });
+  });
 }
 
 }  // namespace portent

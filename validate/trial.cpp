@@ -3,6 +3,8 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "sim/ceilings.hpp"
 
@@ -57,8 +59,19 @@ std::vector<Model> scored_models() {
 Estimate estimate_trial(const Suite& suite, const Trial& trial, const Model& model, const Constants& constants,
                         Explanation* explanation) {
   const Measurement& source = suite.measurements[trial.source];
-  const Device& target = suite.devices[suite.measurements[trial.target].as_run];
-  return model.estimate({source.kernel, &suite.devices[source.gpu], target, constants}, explanation);
+  return model.estimate(
+      {source.kernel, &gpu_of_row(suite, trial.source), device_of_row(suite, trial.target), constants}, explanation);
+}
+
+std::optional<Range> predicted_range(const TrialResult& result) {
+  if (!result.failure.empty()) return std::nullopt;
+  if (!result.spread) return Range{result.predicted_s};
+  return Range{result.predicted_s, result.predicted_s / *result.spread, result.predicted_s * *result.spread};
+}
+
+bool is_in_sample(std::size_t index, std::size_t size, std::size_t count) {
+  const double place = std::fmod(static_cast<double>(index) * std::numbers::phi, 1.0);
+  return place * static_cast<double>(size) < static_cast<double>(count);
 }
 
 std::vector<TrialResult> run_trials(const Suite& suite, const std::vector<Trial>& trials, const Model& model,

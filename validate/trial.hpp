@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/model.hpp"
+#include "sim/predict.hpp"
 #include "validate/suite.hpp"
 
 namespace portent {
@@ -34,6 +34,12 @@ struct TrialResult {
   /// (predicted - measured) / measured.
   double error() const { return predicted_s / measured_s - 1; }
 };
+
+/// The predicted time with its interval; nothing for a trial that failed.
+std::optional<Range> predicted_range(const TrialResult& result);
+
+/// Picks about `count` of `size` trials. Steps of the golden ratio do not fall in with the trials' regular order.
+bool is_in_sample(std::size_t index, std::size_t size, std::size_t count);
 
 /// In parallel; the results keep the order of the trials.
 std::vector<TrialResult> run_trials(const Suite& suite, const std::vector<Trial>& trials, const Model& model,

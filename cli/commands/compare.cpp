@@ -127,8 +127,10 @@ int run_compare(const CompareArguments& arguments) {
   const PriceList prices = prices_at(study.prices, catalog);
   const std::vector<Device> devices =
       without_repeats(select_devices(catalog, study.devices.empty() ? priced_specs(prices) : study.devices));
-  const Comparison comparison = compare(predicted_mix(study, catalog, devices, {.model = arguments.model}), devices,
-                                        prices, assumptions, study.rank_by);
+  const auto constants = constants_of(arguments);
+  const Comparison comparison =
+      compare(predicted_mix(study, catalog, devices, {.model = arguments.model, .constants = constants.get()}), devices,
+              prices, assumptions, study.rank_by);
   if (format_of(arguments) == Format::csv) std::ranges::for_each(comparison.notes, note);
   print(render_comparison(comparison, format_of(arguments), output_style()));
   return 0;
@@ -152,8 +154,8 @@ std::vector<Option> compare_options(CompareArguments& arguments) {
        {"time", "energy", "cost"}},
   };
   std::ranges::move(buying_options(arguments.buying), std::back_inserter(options));
-  options.insert(options.end(),
-                 {model_option(arguments.model), format_option(arguments), references, catalog_option(arguments)});
+  options.insert(options.end(), {model_option(arguments.model), format_option(arguments), references,
+                                 catalog_option(arguments), constants_option(arguments)});
   return options;
 }
 
