@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/csv.hpp"
@@ -33,10 +34,19 @@ class RowText {
     }
   }
 
+  std::string escaped(std::string_view value) const {
+    return is_json_ ? std::string(trim(JsonWriter(0).value(value).take())) : csv_cell(value);
+  }
+
+  /// A cell that is escaped already; what is appended to the result joins it.
+  std::string& cell(std::string_view escaped_text) {
+    lead();
+    return out_ += escaped_text;
+  }
+
   void text(std::string_view value) {
     if (value.empty()) return absent();
-    lead();
-    out_ += is_json_ ? trim(JsonWriter(0).value(value).take()) : std::string_view(csv_cell(value));
+    cell(escaped(value));
   }
 
   /// With a decimal point, so that a reader which guesses types from the first rows takes the column as real.
@@ -73,6 +83,23 @@ class RowText {
   std::string out_;
 };
 
+/// Escaping costs more than all the rest of a row, so it is done once for a device. Its overrides need none.
+struct DeviceCells {
+  std::optional<std::size_t> device;
+  std::string gpu;
+  std::string before_values;
+  std::string after_values;
+};
+
+DeviceCells device_cells(const Grid& grid, std::int64_t variant, const RowText& out) {
+  const std::size_t device = grid.device_of(variant);
+  const std::string spec = out.escaped(grid.spec_of(variant));
+  std::string overrides;
+  grid.append_overrides(grid.values_of(variant), overrides);
+  const std::size_t at = spec.rfind(overrides);
+  return {device, out.escaped(grid.devices[device].spec), spec.substr(0, at), spec.substr(at + overrides.size())};
+}
+
 }  // namespace
 
 std::string sweep_rows_header(const SweepOutline& outline, SweepFormat format) {
@@ -82,11 +109,18 @@ std::string sweep_rows_header(const SweepOutline& outline, SweepFormat format) {
 std::string render_sweep_rows(const SweepOutline& outline, const std::vector<TraceRow>& rows, SweepFormat format) {
   const Grid& grid = outline.grid;
   RowText out(outline, format);
+  std::vector<std::string> traces(outline.traces.size());
+  std::ranges::transform(outline.traces, traces.begin(), [&](const std::string& name) { return out.escaped(name); });
+  DeviceCells cells;
   for (const TraceRow& row : rows) {
-    out.text(outline.traces[row.trace]);
-    out.text(grid.spec_of(row.variant));
-    out.text(grid.devices[grid.device_of(row.variant)].spec);
-    for (const double value : grid.values_of(row.variant)) out.number(value);
+    if (cells.device != grid.device_of(row.variant)) cells = device_cells(grid, row.variant, out);
+    const std::vector<double> values = grid.values_of(row.variant);
+    out.cell(traces[row.trace]);
+    std::string& spec = out.cell(cells.before_values);
+    grid.append_overrides(values, spec);
+    spec += cells.after_values;
+    out.cell(cells.gpu);
+    for (const double value : values) out.number(value);
     out.figure(row.time_s);
     out.figure(row.energy_j);
     if (outline.has_prices) out.figure(row.cost);

@@ -16,6 +16,22 @@ constexpr double seconds_per_day = 24 * seconds_per_hour;
 constexpr double days_per_year = 365;
 constexpr double joules_per_kwh = 3.6e6;
 
+enum class Breach : std::uint8_t { none, vendor, memory, deadline, power, budget };
+
+double fleet_power_w(const Settings& settings, const RunLoad& load, const Assumptions& assumptions) {
+  return fleet_for(load, assumptions).gpus * settings.power_limit_w;
+}
+
+Breach first_breach(Vendor vendor, const Settings& settings, const RunLoad& load, const std::optional<Cost>& cost,
+                    const Assumptions& assumptions) {
+  if (assumptions.vendor && vendor != *assumptions.vendor) return Breach::vendor;
+  if (assumptions.min_memory_gib && settings.memory_gib < *assumptions.min_memory_gib) return Breach::memory;
+  if (assumptions.deadline_s && load.longest_s > *assumptions.deadline_s) return Breach::deadline;
+  if (assumptions.max_power_w && fleet_power_w(settings, load, assumptions) > *assumptions.max_power_w)
+    return Breach::power;
+  return assumptions.budget && (!cost || cost->outlay > *assumptions.budget) ? Breach::budget : Breach::none;
+}
+
 }  // namespace
 
 double runs_per_gpu_day(const RunLoad& load, const Assumptions& assumptions) {
@@ -68,22 +84,30 @@ std::optional<Offer> best_offer(const RunLoad& load, double idle_power_w, const 
   });
 }
 
+bool meets_constraints(Vendor vendor, const Settings& settings, const RunLoad& load, const std::optional<Cost>& cost,
+                       const Assumptions& assumptions) {
+  return first_breach(vendor, settings, load, cost, assumptions) == Breach::none;
+}
+
 std::string broken_constraint(Vendor vendor, const Settings& settings, const RunLoad& load,
                               const std::optional<Cost>& cost, const Assumptions& assumptions) {
-  if (assumptions.vendor && vendor != *assumptions.vendor) return "another vendor";
-  if (assumptions.min_memory_gib && settings.memory_gib < *assumptions.min_memory_gib) {
-    return fmt::format("too little memory ({:g} GiB)", settings.memory_gib);
+  switch (first_breach(vendor, settings, load, cost, assumptions)) {
+    case Breach::vendor:
+      return "another vendor";
+    case Breach::memory:
+      return fmt::format("too little memory ({:g} GiB)", settings.memory_gib);
+    case Breach::deadline:
+      return fmt::format("misses the deadline ({})", format_quantity(load.longest_s, Dimension::seconds));
+    case Breach::power:
+      return fmt::format("too much power ({})",
+                         format_quantity(fleet_power_w(settings, load, assumptions), Dimension::watts));
+    case Breach::budget:
+      return cost ? fmt::format("over budget ({})", format_money(cost->outlay, ""))
+                  : "no price to hold against the budget";
+    case Breach::none:
+      break;
   }
-  if (assumptions.deadline_s && load.longest_s > *assumptions.deadline_s) {
-    return fmt::format("misses the deadline ({})", format_quantity(load.longest_s, Dimension::seconds));
-  }
-  const double power_w = fleet_for(load, assumptions).gpus * settings.power_limit_w;
-  if (assumptions.max_power_w && power_w > *assumptions.max_power_w) {
-    return fmt::format("too much power ({})", format_quantity(power_w, Dimension::watts));
-  }
-  if (!assumptions.budget) return {};
-  if (!cost) return "no price to hold against the budget";
-  return cost->outlay > *assumptions.budget ? fmt::format("over budget ({})", format_money(cost->outlay, "")) : "";
+  return {};
 }
 
 }  // namespace portent

@@ -45,6 +45,8 @@ std::optional<double> break_even_price(const RunLoad& load, double idle_power_w,
 std::optional<Offer> best_offer(const RunLoad& load, double idle_power_w, const std::vector<Offer>& offers,
                                 const Assumptions& assumptions);
 
+bool meets_constraints(Vendor vendor, const Settings& settings, const RunLoad& load, const std::optional<Cost>& cost,
+                       const Assumptions& assumptions);
 /// The first constraint that the GPU breaks, for people; empty if it meets all. Without a price it meets no budget.
 std::string broken_constraint(Vendor vendor, const Settings& settings, const RunLoad& load,
                               const std::optional<Cost>& cost, const Assumptions& assumptions);

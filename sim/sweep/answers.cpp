@@ -7,7 +7,7 @@ namespace portent {
 namespace {
 
 /// Candidates pile up to this many beyond twice those kept, so that trimming costs little for each.
-constexpr std::size_t untrimmed_rows = 256;
+constexpr std::size_t untrimmed_rows = 64;
 
 auto rank_by(Objective objective) {
   return [objective](const SweepRow& row) {

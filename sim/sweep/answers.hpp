@@ -45,8 +45,13 @@ inline std::int64_t heat_map_step(const Axis& axis) { return (axis.count + heat_
 /// order of the offers: threads and shards each keep their own and offer those rows again.
 class Answers {
  public:
-  /// The grid must outlive it.
-  Answers(const Grid& grid, const SweepQuestion& question) : grid_(&grid), question_(question) {}
+  /// The grid must outlive it. `bar` is the bar() of other rows of the sweep, if known: it only saves work.
+  Answers(const Grid& grid, const SweepQuestion& question, double bar = no_bar)
+      : grid_(&grid), question_(question), worst_of_top_(bar) {}
+
+  static constexpr double no_bar = std::numeric_limits<double>::max();
+  /// No row with a worse figure can reach the top.
+  double bar() const { return worst_of_top_; }
 
   /// False for a row that cannot matter, whatever the constraints say of it.
   bool may_keep(const SweepRow& row) const { return keeps_more_than_top() || beats_top(row); }
@@ -73,7 +78,7 @@ class Answers {
   const Grid* grid_;
   SweepQuestion question_;
   std::vector<SweepRow> top_;
-  double worst_of_top_ = std::numeric_limits<double>::max();
+  double worst_of_top_;
   std::vector<SweepRow> front_;
   std::size_t settled_front_ = 0;
   std::map<std::size_t, SweepRow> least_energy_;

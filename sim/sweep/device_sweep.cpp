@@ -126,7 +126,7 @@ void DeviceSweep::assess(SweepRow& row, const Settings& settings) const {
   const std::optional<double> slowdown = sweep_.outline.question.max_slowdown;
   row.meets_constraints = !(slowdown && row.time_s > baseline_->time_s * (1 + *slowdown) * single_precision_slack) &&
                           settings.memory_gib >= peak_memory_gib_ &&
-                          broken_constraint(device_.vendor, settings, load, cost, sweep_.assumptions).empty();
+                          meets_constraints(device_.vendor, settings, load, cost, sweep_.assumptions);
 }
 
 void DeviceSweep::add_trace_rows(std::int64_t variant, const Settings& settings,
@@ -144,13 +144,14 @@ void DeviceSweep::add_trace_rows(std::int64_t variant, const Settings& settings,
   }
 }
 
-SweepResult DeviceSweep::evaluate(std::int64_t first, std::int64_t last, std::vector<TraceRow>& rows) const {
+SweepResult DeviceSweep::evaluate(std::int64_t first, std::int64_t last, double bar,
+                                  std::vector<TraceRow>& rows) const {
   const SweepQuestion& question = sweep_.outline.question;
   if (!failure_.empty() && !question.all_rows) return {.failed = last - first, .failures = {{first, failure_}}};
   const std::vector<Settings> variants = variants_.settings_of(first, last);
   const std::vector<VariantTotals> totals = totals_by_trace(variants);
   SweepResult result;
-  Answers answers(sweep_.outline.grid, question);
+  Answers answers(sweep_.outline.grid, question, bar);
   for (std::size_t i = 0; i < variants.size(); ++i) {
     SweepRow row{first + static_cast<std::int64_t>(i)};
     if (question.all_rows) add_trace_rows(row.variant, variants[i], totals, i, rows);

@@ -24,9 +24,9 @@ class DeviceSweep {
 
   /// Nothing if some kernel cannot run on the device.
   const std::optional<DeviceBaseline>& baseline() const { return baseline_; }
-  /// The variants from `first` up to, but without, `last`. Fills `rows` if the sweep streams them. Safe to call from
-  /// several threads.
-  SweepResult evaluate(std::int64_t first, std::int64_t last, std::vector<TraceRow>& rows) const;
+  /// The variants from `first` up to, but without, `last`. Fills `rows` if the sweep streams them. `bar` is as for
+  /// Answers. Safe to call from several threads.
+  SweepResult evaluate(std::int64_t first, std::int64_t last, double bar, std::vector<TraceRow>& rows) const;
 
  private:
   struct PlannedTrace {

@@ -3,6 +3,9 @@
 
 #include "sim/sweep/evaluate.hpp"
 
+#include <algorithm>
+#include <array>
+
 #ifndef HWY_DISABLED_TARGETS
 // Targets that add compile time and no speed, and those whose vectors cannot be members of a struct.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
@@ -17,7 +20,6 @@ namespace portent::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 using FloatTag = hn::CappedTag<float, knob_padding / 2>;
-using IntegerTag = hn::RebindToSigned<FloatTag>;
 using Floats = hn::Vec<FloatTag>;
 
 /// The number type that replay() is instantiated with. One prediction is a long chain of dependent instructions, so two
@@ -41,40 +43,6 @@ inline Lanes minimum(const Lanes& a, const Lanes& b) { return {hn::Min(a.low, b.
 inline Lanes maximum(const Lanes& a, const Lanes& b) { return {hn::Max(a.low, b.low), hn::Max(a.high, b.high)}; }
 inline Lanes square_root(const Lanes& x) { return {hn::Sqrt(x.low), hn::Sqrt(x.high)}; }
 inline Lanes round_up(const Lanes& x) { return {hn::Ceil(x.low), hn::Ceil(x.high)}; }
-
-HWY_INLINE Floats all(float value) { return hn::Set(FloatTag(), value); }
-
-/// Splits x into 2^e (1 + t) with 1 + t between sqrt(1/2) and sqrt(2). The polynomial interpolates log2(1 + t) / t at
-/// the Chebyshev nodes of that range.
-HWY_INLINE Floats binary_logarithm(Floats x) {
-  constexpr std::int32_t bits_of_root_of_half = 0x3F3504F3;
-  const auto bits = hn::BitCast(IntegerTag(), x);
-  const auto exponent = hn::ShiftRight<23>(bits - hn::Set(IntegerTag(), bits_of_root_of_half));
-  const Floats t = hn::BitCast(FloatTag(), bits - hn::ShiftLeft<23>(exponent)) - all(1);
-  const Floats square = t * t;
-  const Floats series =
-      all(1.4427004F) + t * all(-0.72119575F) +
-      square * (all(0.47992557F) + t * all(-0.36692577F) + square * (all(0.31689819F) + t * all(-0.20228926F)));
-  return hn::ConvertTo(FloatTag(), exponent) + t * series;
-}
-
-/// Splits x into a whole number and t between -1/2 and 1/2. The polynomial interpolates (2^t - 1) / t likewise.
-HWY_INLINE Floats power_of_two(Floats x) {
-  const Floats bounded = hn::Min(hn::Max(x, all(-60)), all(120));
-  // Adding 1.5 x 2^23 rounds to a whole number, and leaves it in the lowest bits.
-  const Floats shifted = bounded + all(0x1.8p23F);
-  const auto whole = hn::BitCast(IntegerTag(), shifted);
-  const Floats t = bounded - (shifted - all(0x1.8p23F));
-  const Floats square = t * t;
-  const Floats series = all(0.69313673F) + t * all(0.2402253F) + square * (all(0.055838283F) + t * all(0.0096567103F));
-  return hn::BitCast(FloatTag(), hn::BitCast(IntegerTag(), all(1) + t * series) + hn::ShiftLeft<23>(whole));
-}
-
-/// Good to about 1e-5. Highway's own Exp and Log use fused multiply-adds where the CPU has them.
-inline Lanes power(const Lanes& base, double exponent) {
-  const Floats factor = all(static_cast<float>(exponent));
-  return {power_of_two(factor * binary_logarithm(base.low)), power_of_two(factor * binary_logarithm(base.high))};
-}
 
 inline Lanes load_lanes(const std::vector<float>& values, std::size_t at) {
   return {hn::LoadU(FloatTag(), &values[at]), hn::LoadU(FloatTag(), &values[at + vector_floats])};

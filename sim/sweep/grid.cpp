@@ -123,14 +123,17 @@ std::vector<double> Grid::values_of(std::int64_t variant) const {
   return values;
 }
 
+void Grid::append_overrides(const std::vector<double>& values, std::string& text) const {
+  for (std::size_t a = 0; a < axes.size(); ++a) {
+    fmt::format_to(std::back_inserter(text), "{}{}={}", a == 0 ? "" : ",", axes[a].key, values[a]);
+  }
+}
+
 std::string Grid::spec_of(std::int64_t variant) const {
   const GridDevice& device = devices[device_of(variant)];
   if (axes.empty()) return device.spec;
   std::string spec = device.stem;
-  const std::vector<double> values = values_of(variant);
-  for (std::size_t a = 0; a < axes.size(); ++a) {
-    fmt::format_to(std::back_inserter(spec), "{}{}={}", a == 0 ? "" : ",", axes[a].key, values[a]);
-  }
+  append_overrides(values_of(variant), spec);
   return spec;
 }
 

@@ -50,6 +50,8 @@ struct Grid {
   double value_at(std::size_t device, std::size_t axis, std::int64_t position) const;
   /// By axis.
   std::vector<double> values_of(std::int64_t variant) const;
+  /// Appends "core_mhz=900,sms=40" for these values of the axes.
+  void append_overrides(const std::vector<double>& values, std::string& text) const;
   /// A spec that selects the variant.
   std::string spec_of(std::int64_t variant) const;
 };

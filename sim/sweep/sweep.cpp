@@ -4,6 +4,7 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "sim/sweep/device_sweep.hpp"
 
@@ -37,7 +38,7 @@ struct FinishedTask {
 };
 
 void sweep_device(const DeviceSweep& device, VariantRange range, std::int64_t task_size, const SweepRun& run,
-                  const std::function<void(const SweepResult&)>& add) {
+                  const std::atomic<double>& bar, const std::function<void(const SweepResult&)>& add) {
   const auto next_task = [&](tbb::flow_control& control) {
     if (range.first == range.last) control.stop();
     const VariantRange task{range.first, std::min(range.first + task_size, range.last)};
@@ -46,7 +47,7 @@ void sweep_device(const DeviceSweep& device, VariantRange range, std::int64_t ta
   };
   const auto evaluate = [&](const VariantRange& task) {
     std::vector<TraceRow> rows;
-    FinishedTask finished{device.evaluate(task.first, task.last, rows)};
+    FinishedTask finished{device.evaluate(task.first, task.last, bar, rows)};
     if (!rows.empty()) finished.text = run.render(rows);
     return finished;
   };
@@ -66,8 +67,10 @@ SweepResult sweep_shard(const Sweep& sweep, const SweepRun& run) {
   const SweptKernels kernels = anchor_kernels(sweep);
   SweepTotal total(sweep.outline);
   std::int64_t done = 0;
+  std::atomic<double> bar = total.bar();
   const auto add = [&](const SweepResult& part) {
     total.add(part);
+    bar = total.bar();
     done += part.evaluated + part.failed;
     if (run.on_progress) run.on_progress(static_cast<double>(done) / static_cast<double>(range.last - range.first));
   };
@@ -75,7 +78,7 @@ SweepResult sweep_shard(const Sweep& sweep, const SweepRun& run) {
     const std::int64_t last = std::min((first / grid.variants_per_device + 1) * grid.variants_per_device, range.last);
     const DeviceSweep device(sweep, kernels, grid.device_of(first));
     if (device.baseline()) total.add({.baselines = {*device.baseline()}});
-    sweep_device(device, {first, last}, variants_per_task(sweep.outline), run, add);
+    sweep_device(device, {first, last}, variants_per_task(sweep.outline), run, bar, add);
     first = last;
   }
   return total.result();

@@ -110,6 +110,7 @@ class SweepTotal {
 
   void add(const SweepResult& part);
   SweepResult result();
+  double bar() const { return answers_.bar(); }
 
  private:
   const SweepOutline* outline_;

@@ -26,7 +26,7 @@ DeviceVariants::DeviceVariants(const Grid& grid, const Device& device) : grid_(g
 std::vector<Settings> DeviceVariants::settings_of(std::int64_t first, std::int64_t last) const {
   const std::size_t device = grid_.device_of(first);
   std::vector<Settings> variants(last - first, fixed_);
-  std::vector<bool> is_impossible(variants.size());
+  std::vector<std::uint8_t> is_impossible(variants.size());
   for (std::size_t axis = 0; axis < varied_.size(); ++axis) {
     const auto [member, lowest, highest] = varied_[axis];
     const std::int64_t stride = grid_.stride(axis);
@@ -38,7 +38,7 @@ std::vector<Settings> DeviceVariants::settings_of(std::int64_t first, std::int64
           value >= lowest && value <= highest && (member != &Settings::sms || value == std::floor(value));
       for (; variant < std::min(next_change, last); ++variant) {
         variants[variant - first].*member = value;
-        if (!is_allowed) is_impossible[variant - first] = true;
+        if (!is_allowed) is_impossible[variant - first] = 1;
       }
       if (++position == grid_.axes[axis].count) position = 0;
     }
@@ -46,7 +46,7 @@ std::vector<Settings> DeviceVariants::settings_of(std::int64_t first, std::int64
   for (std::size_t i = 0; i < variants.size(); ++i) {
     if (bandwidth_follows_clock_)
       variants[i].bandwidth_gbs = device_.stock.bandwidth_gbs * (variants[i].mem_mhz / device_.stock.mem_mhz);
-    if (is_impossible[i]) variants[i].sms = 0;
+    if (is_impossible[i] != 0) variants[i].sms = 0;
   }
   return variants;
 }

@@ -9,18 +9,11 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "traces/coverage.hpp"
+#include "traces/import/known_gpu.hpp"
 #include "traces/import/merge_kernels.hpp"
 
 namespace portent {
 namespace {
-
-std::optional<Device> identified_or_none(const Catalog& catalog, const DeviceClues& clues) {
-  try {
-    return identify_device(catalog, clues).device;
-  } catch (const Error&) {
-    return std::nullopt;  // Whoever needs the GPU reports this; merging can do without.
-  }
-}
 
 [[noreturn]] void refuse_two_gpus(const std::string& first, const std::string& second) {
   throw Error(fmt::format("the inputs come from different GPUs ({} and {})", printable(first), printable(second)),
@@ -29,8 +22,8 @@ std::optional<Device> identified_or_none(const Catalog& catalog, const DeviceClu
 
 void check_same_gpu(const DeviceClues& a, const DeviceClues& b, const Catalog& catalog) {
   if (!a.name.empty() && !b.name.empty() && a.name != b.name) {
-    const auto first = identified_or_none(catalog, {.name = a.name});
-    const auto second = identified_or_none(catalog, {.name = b.name});
+    const auto first = gpu_if_known(catalog, {.name = a.name});
+    const auto second = gpu_if_known(catalog, {.name = b.name});
     if (first && second && first->id != second->id) refuse_two_gpus(a.name, b.name);
   }
   for (const auto text : {&DeviceClues::architecture, &DeviceClues::vendor}) {
@@ -142,7 +135,7 @@ Trace merge_traces(std::vector<Trace> parts, const Catalog* catalog) {
   for (std::size_t i = 1; i < parts.size(); ++i) is_process[i] = is_other_process(parts[0], parts[i]);
   // Two passes that both counted ran under the same clock control, whatever it was.
   const bool is_free_running = parts.size() > 1 && !summary_of_part(parts[0]).has_counters;
-  const auto reference = is_free_running ? identified_or_none(known, merged.reference) : std::nullopt;
+  const auto reference = is_free_running ? gpu_if_known(known, merged.reference) : std::nullopt;
   const auto usual_core_mhz = reference ? std::optional(reference->settings.core_mhz) : std::nullopt;
 
   merged.kernels = std::move(parts[0].kernels);

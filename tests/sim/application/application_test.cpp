@@ -3,6 +3,11 @@
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
 #include "devices/catalog.hpp"
 #include "report/chrome_trace.hpp"
 #include "tests/support/support.hpp"

@@ -112,6 +112,18 @@ TEST_CASE("every instruction set gives the same bits") {
   hwy::SetSupportedTargetsForTest(0);
 }
 
+TEST_CASE("the top of a grid of many tasks is the start of its whole ranking") {
+  const auto top_of = [](std::int64_t top) {
+    const Sweep sweep =
+        sweep_over({"l4", "t4"}, {"sms=1:50:1", "core_mhz=500:1490:10"}, {.top = top, .by = Objective::energy});
+    std::vector<SweepRow> rows = run_sweep(sweep, {}).rows;
+    std::ranges::stable_sort(rows, {}, [](const SweepRow& row) { return std::pair(row.energy_j, row.time_s); });
+    rows.resize(5);
+    return variants_of(rows);
+  };
+  CHECK(top_of(5) == top_of(10'000));
+}
+
 TEST_CASE("an impossible variant is reported and the others go on") {
   const SweepResult result = run_sweep(sweep_over({"t4"}, {"sms=0,20.5,40"}, {}), {});
   CHECK(result.evaluated == 1);

@@ -1,5 +1,8 @@
 #include "traces/import/merge.hpp"
 
+#include <cmath>
+#include <utility>
+
 #include "tests/traces/timeline/reading.hpp"
 #include "traces/coverage.hpp"
 #include "traces/import/kernel_signature.hpp"
