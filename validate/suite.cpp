@@ -135,7 +135,8 @@ Suite load_suite(const std::string& folder, const Catalog& catalog) {
     throw Error(Location{folder}, fmt::format("the suite has only one GPU, {}", suite.devices[gpu].id),
                 "add the same cases on another GPU, or at other clocks, to this folder");
   }
-  throw Error(Location{folder}, "no case was measured on two GPUs", "give a case the same name in every table");
+  throw Error(Location{folder}, "no case was measured on two GPUs",
+              "give a case the same name in every table, or profile the same program on every GPU");
 }
 
 std::vector<Suite> load_suites(const std::vector<std::string>& paths, const Catalog& catalog) {

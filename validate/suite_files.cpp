@@ -10,6 +10,7 @@
 #include "base/csv.hpp"
 #include "base/text.hpp"
 #include "traces/import/import.hpp"
+#include "traces/import/kernel_signature.hpp"
 #include "traces/import/reader.hpp"
 
 namespace portent {
@@ -41,6 +42,13 @@ std::vector<TableRow> rows_of_table(Source& source) {
   return read_table_rows(source);
 }
 
+/// The same for every tool's and every version's spelling of a kernel's name.
+std::string plain_spelling(const std::string& name) {
+  const KernelSignature signature = signature_of(name);
+  const std::string_view arguments = trim(signature.template_arguments);
+  return arguments.empty() ? signature.function : fmt::format("{}<{}>", signature.function, arguments);
+}
+
 /// An export names no cases, so the n-th distinct launch of a kernel is matched with the n-th on the other GPUs. Where
 /// their numbers differ, so do the names: a match would be a guess.
 std::vector<TableRow> rows_of_export(const std::string& path, const Catalog& catalog) {
@@ -51,14 +59,15 @@ std::vector<TableRow> rows_of_export(const std::string& path, const Catalog& cat
   if (trace.reference.name.empty() && std::ranges::count(catalog.devices, stem, &Device::id) > 0)
     trace.reference.spec = stem;
   std::map<std::string, int> variants;
-  for (const Kernel& kernel : trace.kernels) ++variants[kernel.name];
+  for (const Kernel& kernel : trace.kernels) ++variants[plain_spelling(kernel.name)];
   std::map<std::string, int> seen;
   std::vector<TableRow> rows;
   rows.reserve(trace.kernels.size());
   for (const Kernel& kernel : trace.kernels) {
-    const int count = variants[kernel.name];
-    rows.push_back({count == 1 ? kernel.name : fmt::format("{} of {}: {}", ++seen[kernel.name], count, kernel.name),
-                    kernel.name, trace.reference, kernel});
+    const std::string name = plain_spelling(kernel.name);
+    const int count = variants[name];
+    rows.push_back(
+        {count == 1 ? name : fmt::format("{} [{} of {}]", name, ++seen[name], count), name, trace.reference, kernel});
   }
   return rows;
 }

@@ -107,7 +107,7 @@ std::vector<Cell> trial_cells(const Scorecard& card, const TrialResult& result) 
   const auto seconds = [](std::optional<double> value) { return quantity_cell(value, Dimension::seconds); };
   return {text_cell(card.suite->name),
           text_cell(card.model),
-          kernel_cell(source.case_id),
+          label_cell(case_label(source.case_id), source.case_id),
           text_cell(source.group),
           text_cell(device_of_row(*card.suite, result.trial.source).spec),
           text_cell(device_of_row(*card.suite, result.trial.target).spec),
@@ -143,13 +143,18 @@ void append_by_key(Table& all, const Scorecard& card, std::string_view by, const
 
 std::string first_few(const std::vector<std::string>& names) {
   constexpr std::size_t named = 3;
-  std::vector<std::string> shown;
-  for (std::size_t i = 0; i < std::min(named, names.size()); ++i) shown.push_back(short_kernel_name(names[i], 24));
-  return names.size() <= named ? join(shown, ", ")
-                               : fmt::format("{} and {} more", join(shown, ", "), names.size() - named);
+  std::vector<std::string> labels(std::min(named, names.size()));
+  for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = case_label(names[i]);
+  return names.size() <= named ? join(labels, ", ")
+                               : fmt::format("{} and {} more", join(labels, ", "), names.size() - named);
 }
 
 }  // namespace
+
+std::string case_label(const std::string& case_id) {
+  constexpr std::size_t longest = 48;
+  return case_id.size() <= longest ? case_id : short_kernel_name(case_id, longest);
+}
 
 Table suites_table(const std::vector<Suite>& suites) {
   Table table{{{"Suite", ""}, {"Cases", ""}, {"Programs", ""}, {"GPUs", ""}, {"Predictions", ""}}};
@@ -212,11 +217,11 @@ Table trials_table(const Scorecard& card) {
 }
 
 Table failures_table(const std::vector<Scorecard>& cards) {
-  Table table{{{"Suite", ""}, {"Model", ""}, {"Left out", ""}, {"Count", ""}, {"Cases", ""}, {"Reason", ""}}};
+  Table table{{{"Suite", ""}, {"Model", ""}, {"Left out", ""}, {"Count", ""}, {"Reason", ""}, {"Cases", ""}}};
   for (const Scorecard& card : cards) {
     for (const FailedTrials& failed : card.failures) {
       table.rows.push_back({text_cell(card.suite->name), text_cell(card.model), left_out_cell(card),
-                            tally_cell(failed.count), text_cell(first_few(failed.cases)), text_cell(failed.reason)});
+                            tally_cell(failed.count), text_cell(failed.reason), text_cell(first_few(failed.cases))});
     }
   }
   return without_blank_columns(std::move(table));

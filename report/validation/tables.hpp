@@ -1,10 +1,14 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "report/validation/view.hpp"
 
 namespace portent {
+
+/// An export's case is named after its kernel, whose template arguments can fill pages.
+std::string case_label(const std::string& case_id);
 
 /// Each suite's cases, programs, GPUs and trials.
 Table suites_table(const std::vector<Suite>& suites);

@@ -43,9 +43,8 @@ void write_details_text(const Scorecard& card, const ValidationView& view, const
   for (const WorstCase& worst : card.worst) {
     const Suite& suite = *card.suite;
     const Trial& trial = worst.result.trial;
-    const std::string title =
-        fmt::format("{}: measured {}", short_kernel_name(suite.measurements[trial.source].case_id),
-                    format_quantity(worst.result.measured_s, Dimension::seconds));
+    const std::string title = fmt::format("{}: measured {}", case_label(suite.measurements[trial.source].case_id),
+                                          format_quantity(worst.result.measured_s, Dimension::seconds));
     sink(fmt::format("\n{}\n{}", heading(title, view.style),
                      explanation_text(worst.explained, gpu_of_row(suite, trial.source).spec,
                                       gpu_of_row(suite, trial.target).spec, view.style)));
@@ -73,7 +72,7 @@ void write_validation_text(const Validation& validation, const ValidationView& v
     sink(fmt::format("{}\n{}\n", render_table(summary_table(validation.cards), view.style), score_legend));
   sink(render_table(suites_table(validation.suites), view.style));
   if (const Table failures = failures_table(validation.cards); !failures.rows.empty())
-    sink(section_text("Not predicted", failures, view.style));
+    sink(section_text("Not predicted (--cases lists each one)", failures, view.style));
   const std::vector<std::string> notes = notes_to_show(validation);
   if (!notes.empty()) sink(fmt::format("\n{}\n", heading("Notes", view.style)));
   for (const std::string& line : notes) sink(fmt::format("{}\n", printable(line)));
