@@ -34,6 +34,7 @@ struct PtxArguments : CommonArguments {
   std::optional<std::int64_t> registers;
   std::optional<std::int64_t> budget;
   std::optional<std::int64_t> seed;
+  std::optional<std::int64_t> sample;
   bool full = false;
   std::string output;
 };
@@ -91,6 +92,7 @@ std::map<std::size_t, std::string> files_to_save(const PtxArguments& arguments) 
 }
 
 ptx::EmulationRequest emulation_request(const PtxArguments& arguments) {
+  constexpr std::int64_t largest_sample = 10'000;
   constexpr std::int64_t largest_budget = 1'000'000'000'000;
   ptx::EmulationRequest request{
       .grid = shape_option("--grid", arguments.grid),
@@ -99,6 +101,7 @@ ptx::EmulationRequest emulation_request(const PtxArguments& arguments) {
       .variables = arguments.variables,
       .dynamic_shared_bytes = bounded_option("--shared", arguments.shared_bytes.value_or(0), 0, ptx::max_shared_bytes),
       .full = arguments.full,
+      .sample = arguments.sample ? bounded_option("--sample", *arguments.sample, 1, largest_sample) : 0,
       .budget = bounded_option("--budget", arguments.budget.value_or(ptx::default_budget), 1, largest_budget),
       .seed = static_cast<std::uint64_t>(arguments.seed.value_or(0)),
       .progress = [](double share) { show_progress("emulating", share); }};
@@ -149,6 +152,7 @@ std::vector<Option> ptx_options(PtxArguments& arguments) {
       {"--set", &arguments.variables, "Fill a __constant__ or __device__ variable: zeros, ramp, random or FILE.",
        "NAME=CONTENTS"},
       {"--full", &arguments.full, "Emulate every block, not a sample."},
+      {"--sample", &arguments.sample, "Roughly how many blocks to sample (default: up to 512, by their cost).", "N"},
       {"--save", &arguments.saves, "Write the buffer of argument N, as the launch leaves it. Implies --full.",
        "N=FILE"},
       {"--seed", &arguments.seed, "Seed of the random contents (default 0).", "N"},

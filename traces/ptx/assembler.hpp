@@ -43,6 +43,8 @@ struct Mix {
 /// What the assembler makes of one PTX instruction on its own: most give one machine instruction, and division, square
 /// root and 64-bit integer arithmetic give several.
 Mix expansion_of(const Instruction& instruction);
+/// What a division runs in addition, for the operands that Runs counts as rare.
+Mix division_subroutine(const Type& type);
 
 /// The machine instructions for each instruction of the program, by id. Those that the assembler folds into their
 /// neighbours have none.

@@ -103,7 +103,7 @@ Block run_block(const Launch& launch, std::int64_t index, const MemoryLayer& mem
   block.shared.resize(launch.dynamic_shared_bytes == 0 ? program.static_shared_bytes
                                                        : program.dynamic_shared_offset + launch.dynamic_shared_bytes);
   block.counts.runs.resize(program.instruction_count);
-  block.stream_limit = stream_limit;
+  block.stream_room.fill(stream_limit);
   start_warps(block);
   for (bool has_run = true; has_run;) {
     has_run = false;

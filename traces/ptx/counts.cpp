@@ -5,9 +5,9 @@ namespace portent::ptx {
 void add_counts(Counts& total, const Counts& part, double weight) {
   total.runs.resize(part.runs.size());
   for (std::size_t i = 0; i < part.runs.size(); ++i) {
-    total.runs[i].warps += weight * part.runs[i].warps;
-    total.runs[i].lanes += weight * part.runs[i].lanes;
-    total.runs[i].guarded_lanes += weight * part.runs[i].guarded_lanes;
+    for (const auto figure : {&Runs::warps, &Runs::lanes, &Runs::guarded_lanes, &Runs::rare_warps, &Runs::rare_lanes}) {
+      total.runs[i].*figure += weight * part.runs[i].*figure;
+    }
   }
   for (const auto traffic : {&Counts::loads, &Counts::stores, &Counts::atomics}) {
     for (const auto figure : {&Traffic::requests, &Traffic::sectors, &Traffic::used_bytes}) {

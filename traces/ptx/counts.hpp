@@ -10,6 +10,9 @@ struct Runs {
   double warps = 0;
   double lanes = 0;          ///< That reached it.
   double guarded_lanes = 0;  ///< Of those, the ones whose guard held.
+  /// That gave a division an operand which its short sequence does not cover.
+  double rare_warps = 0;
+  double rare_lanes = 0;
 };
 
 struct Traffic {

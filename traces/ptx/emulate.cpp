@@ -160,7 +160,7 @@ Emulation emulate(const Module& module, const Function& kernel, const EmulationR
                       static_cast<std::size_t>(request.dynamic_shared_bytes),
                       std::move(bound.buffers),
                       request.budget};
-  GridRun run = run_grid(launch, request.full || !outputs.empty(), request.progress);
+  GridRun run = run_grid(launch, {request.full || !outputs.empty(), request.sample, request.progress});
   Emulation emulation{{.tools = {"ptx"},
                        .kernels = {describe_kernel(program, kernel, request, run)},
                        .notes = notes_on(program, run.counts)},

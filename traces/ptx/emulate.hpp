@@ -23,6 +23,7 @@ struct EmulationRequest {
   std::int64_t dynamic_shared_bytes = 0;
   std::optional<Resources> resources;  ///< Without them, registers are estimated from live ranges.
   bool full = false;                   ///< Run every block.
+  std::int64_t sample = 0;             ///< Blocks to sample; 0 chooses by their cost.
   std::vector<std::size_t> outputs;    ///< Arguments, from 1, whose buffers are wanted afterwards. Implies `full`.
   std::int64_t budget = default_budget;
   std::uint64_t seed = 0;

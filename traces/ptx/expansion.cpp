@@ -25,7 +25,8 @@ Mix root_or_quotient(const Instruction& instruction) {
   const bool is_approximate = instruction.has("approx") || instruction.has("full");
   if (instruction.type.bits == 64 && !(is_approximate && instruction.has("ftz"))) {
     if (instruction.name == "div") {
-      return mix_of({{special, 1}, {fp64_fma, 7}, {fp64_arithmetic, 1}, {fp32_other, 3}, {move, 2}, {control, 3}});
+      return mix_of(
+          {{special, 1}, {fp64_fma, 7}, {fp64_arithmetic, 1}, {fp32_fma, 1}, {fp32_other, 2}, {move, 2}, {control, 3}});
     }
     if (instruction.name == "rcp")
       return mix_of({{special, 1}, {fp64_fma, 5}, {fp32_other, 1}, {integer, 1}, {control, 3}});
@@ -67,6 +68,13 @@ Mix integer_expansion(const Instruction& instruction, const Type& type) {
 
 double Mix::total() const { return std::accumulate(counts.begin(), counts.end(), 0.0); }
 
+Mix division_subroutine(const Type& type) {
+  using enum Unit;
+  if (type.bits != 64) return mix_of({{fp32_arithmetic, 1}, {fp32_other, 5}, {integer, 14}, {move, 4}, {control, 5}});
+  return mix_of(
+      {{special, 1}, {fp64_fma, 7}, {fp64_arithmetic, 5}, {fp64_other, 2}, {integer, 14}, {move, 10}, {control, 5}});
+}
+
 Mix expansion_of(const Instruction& instruction) {
   using enum Unit;
   if (const std::optional<MatrixWork> work = matrix_work(instruction)) {
@@ -82,6 +90,9 @@ Mix expansion_of(const Instruction& instruction) {
   }
   if (instruction.is({"shfl", "match", "redux", "movmatrix"})) return one(shuffle);
   if (instruction.is({"mov", "cvta", "vote", "activemask", "elect", "wgmma"})) return one(move);
+  // The FP64 unit does the conversions to and from its type.
+  if (instruction.name == "cvt" && (instruction.type == f64_type || instruction.source_type == f64_type))
+    return one(fp64_other);
   if (instruction.name == "cvt")
     return one(instruction.type.is_real() || instruction.source_type.is_real() ? conversion : integer);
   const Type& type = instruction.name == "set" ? instruction.source_type : instruction.type;

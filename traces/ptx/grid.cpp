@@ -17,7 +17,7 @@ namespace {
 /// The effort for one sample, in warp instructions, and the most blocks that are worth it.
 constexpr double sample_effort = 4e6;
 constexpr double largest_sample = 512;
-constexpr std::size_t longest_stream = std::size_t{1} << 20;
+constexpr std::size_t longest_stream = std::size_t{1} << 18;
 constexpr std::size_t blocks_per_batch = 32;
 
 struct Outcome {
@@ -39,26 +39,27 @@ bool any_global_access(const Program& program, Test test) {
 
 class GridRunner {
  public:
-  GridRunner(const Launch& launch, bool all)
+  GridRunner(const Launch& launch, const GridOptions& options)
       : launch_(launch),
-        all_(all),
+        options_(options),
         waits_(any_global_access(
             launch.program,
             [](const Instruction& one) { return one.flow == Flow::poll && one.is_in_loop && one.name == "ld"; })),
         communicates_(waits_ || any_global_access(launch.program,
                                                   [](const Instruction& one) { return one.is({"atom", "red"}); })) {}
 
-  GridRun run(const std::function<void(double)>& progress) {
+  GridRun run() {
     plan();
-    const std::int64_t total = all_ ? block_count(launch_.grid) : static_cast<std::int64_t>(sample_.weights.size());
+    const std::int64_t total =
+        options_.all ? block_count(launch_.grid) : static_cast<std::int64_t>(sample_.weights.size());
     auto sampled = sample_.weights.begin();
     std::vector<std::int64_t> batch;
     for (std::int64_t done = 0; done < total; ++done) {
-      batch.push_back(all_ ? done : (sampled++)->first);
+      batch.push_back(options_.all ? done : (sampled++)->first);
       // Blocks that talk to each other run one by one, each seeing what the earlier ones wrote.
       if (batch.size() < blocks_per_batch && !communicates_ && done + 1 < total) continue;
       run_batch(std::exchange(batch, {}));
-      if (progress) progress(static_cast<double>(done + 1) / static_cast<double>(total));
+      if (options_.progress) options_.progress(static_cast<double>(done + 1) / static_cast<double>(total));
     }
     result_.reuse = reuse_across(launch_.grid, sample_, reuse_);
     return std::move(result_);
@@ -72,8 +73,8 @@ class GridRunner {
         volume(launch_.block) / warp_lanes * static_cast<double>(launch_.program.routines.front().slots.size());
     const double effort = static_cast<double>(block.steps) + block.counts.sectors() + setup;
     BlockReuse reuse = reuse_within(block);
-    return {std::move(block.counts), std::move(reuse), all_ || communicates_ ? std::move(block.memory) : MemoryLayer(),
-            effort};
+    return {std::move(block.counts), std::move(reuse),
+            options_.all || communicates_ ? std::move(block.memory) : MemoryLayer(), effort};
   }
 
   /// The first block and the central one show how many blocks the effort allows.
@@ -83,9 +84,10 @@ class GridRunner {
     if (!waits_ && centre != 0) {
       Outcome outcome = run_one(centre, true);
       effort = std::max(effort, outcome.effort);
-      if (!communicates_ && !all_) probes_[centre] = std::move(outcome);
+      if (!communicates_ && !options_.all) probes_[centre] = std::move(outcome);
     }
-    const auto wanted = static_cast<std::int64_t>(std::clamp(sample_effort / effort, 1.0, largest_sample));
+    const auto affordable = static_cast<std::int64_t>(std::clamp(sample_effort / effort, 1.0, largest_sample));
+    const std::int64_t wanted = options_.sample > 0 ? options_.sample : affordable;
     sample_ = waits_ ? sample_leading_blocks(launch_.grid, wanted) : sample_grid(launch_.grid, wanted);
     for (const std::int64_t anchor : sample_.anchors) {
       compared_.insert(anchor);
@@ -113,7 +115,7 @@ class GridRunner {
 
   void take(std::int64_t index, Outcome& outcome) {
     if (outcome.failure) std::rethrow_exception(outcome.failure);
-    add_counts(result_.counts, outcome.counts, all_ ? 1 : sample_.weights.at(index));
+    add_counts(result_.counts, outcome.counts, options_.all ? 1 : sample_.weights.at(index));
     ++result_.blocks;
     for (const Runs& runs : outcome.counts.runs) result_.thread_instructions += runs.lanes;
     result_.memory.absorb(outcome.memory);
@@ -129,7 +131,7 @@ class GridRunner {
   }
 
   const Launch& launch_;
-  bool all_;
+  const GridOptions& options_;
   bool waits_;  ///< For other blocks, by reading global memory in a loop.
   bool communicates_;
   Sample sample_;
@@ -141,8 +143,6 @@ class GridRunner {
 
 }  // namespace
 
-GridRun run_grid(const Launch& launch, bool all, const std::function<void(double)>& progress) {
-  return GridRunner(launch, all).run(progress);
-}
+GridRun run_grid(const Launch& launch, const GridOptions& options) { return GridRunner(launch, options).run(); }
 
 }  // namespace portent::ptx

@@ -16,8 +16,13 @@ struct GridRun {
   MemoryLayer memory;              ///< What the launch wrote; complete only if all blocks were asked for.
 };
 
-/// Emulates a sample of the blocks, as large as a fixed effort allows, or with `all` every one. The result does not
-/// depend on the number of threads. `progress` may be empty.
-GridRun run_grid(const Launch& launch, bool all, const std::function<void(double)>& progress);
+struct GridOptions {
+  bool all = false;                      ///< Emulate every block.
+  std::int64_t sample = 0;               ///< Roughly so many otherwise; 0 for as many as a fixed effort allows.
+  std::function<void(double)> progress;  ///< May be empty.
+};
+
+/// The result does not depend on the number of threads.
+GridRun run_grid(const Launch& launch, const GridOptions& options);
 
 }  // namespace portent::ptx

@@ -94,8 +94,9 @@ struct Block {
   std::array<Barrier, 16> barriers{};
   std::int64_t steps = 0;
   Counts counts;
-  std::size_t stream_limit = 0;
   SectorStream stream;
+  /// Reads and writes have room of their own in the stream, so that the results at the end of a long block are in it.
+  std::array<std::size_t, 2> stream_room{};
   /// By Space: whether made-up data has been stored there.
   std::array<bool, 8> holds_made_up{};
 };
@@ -130,7 +131,7 @@ std::string thread_name(const Block& block, const Warp& warp, unsigned lane);
 [[noreturn]] void fault(const Context& context, const Instruction& instruction, unsigned lane,
                         const std::string& problem, const std::string& remedy);
 
-/// Runs the block at `index` to its end above `memory`, and keeps the first `stream_limit` sectors of its stream.
+/// Runs the block at `index` to its end above `memory`, and keeps its first `stream_limit` reads and writes.
 Block run_block(const Launch& launch, std::int64_t index, const MemoryLayer& memory, std::size_t stream_limit);
 
 }  // namespace portent::ptx

@@ -15,7 +15,7 @@ static_assert(std::endian::native == std::endian::little, "values are copied to 
 std::uint64_t made_up_element(const Buffer& buffer, std::uint64_t index) {
   const std::uint64_t value = buffer.fill == Fill::ramp ? index : scramble(buffer.seed + index);
   if (buffer.fill == Fill::random && buffer.element.is_real()) {
-    const double unit = static_cast<double>(value >> 40) / (1 << 24);
+    const double unit = static_cast<double>(static_cast<std::int32_t>(value >> 40)) / (1 << 24);
     return encode_real(unit * static_cast<double>(std::max<std::uint64_t>(buffer.limit, 1)), buffer.element);
   }
   const std::uint64_t bounded = buffer.limit == 0 ? value : value % buffer.limit;
@@ -64,11 +64,22 @@ const Buffer* nearest_buffer(const std::vector<Buffer>& buffers, std::uint64_t a
 }
 
 const MemoryLayer::Line* MemoryLayer::find_line(std::uint64_t number) const {
-  if (const auto found = lines_.find(number); found != lines_.end()) return &found->second;
-  return below_ != nullptr ? below_->find_line(number) : nullptr;
+  for (const MemoryLayer* layer = this; layer != nullptr; layer = layer->below_) {
+    if (layer->lines_.empty()) continue;
+    if (const auto found = layer->lines_.find(number); found != layer->lines_.end()) return &found->second;
+  }
+  return nullptr;
 }
 
 void MemoryLayer::read(const Buffer& buffer, std::uint64_t address, std::span<std::byte> out) const {
+  // Most reads are of one made-up word of a buffer that nothing has written.
+  const bool is_computed = buffer.fill == Fill::random || buffer.fill == Fill::ramp;
+  if (is_computed && out.size() == 4 && buffer.element.bits == 32 && address % 4 == 0 &&
+      find_line(address / line_bytes) == nullptr) {
+    const auto word = static_cast<std::uint32_t>(made_up_element(buffer, (address - buffer.address) / 4));
+    std::memcpy(out.data(), &word, sizeof word);
+    return;
+  }
   while (!out.empty()) {
     const std::size_t start = address % line_bytes;
     const std::size_t count = std::min(out.size(), line_bytes - start);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/units.hpp"
 #include "traces/ptx/grid_reuse.hpp"
@@ -37,6 +38,7 @@ class Footprint {
     std::map<double, double> sectors_by_gap;
     for (const BufferReuse& buffer : reuse.buffers) {
       const double per_block = buffer.distinct / reuse.blocks;
+      total_ += buffer.distinct * buffer.cold_share;
       sectors_by_gap[reuse.blocks] += per_block * buffer.cold_share;
       for (const auto& [gap, share] : buffer.shares_by_gap) sectors_by_gap[gap] += per_block * share;
     }
@@ -49,8 +51,9 @@ class Footprint {
 
   double of(double blocks) const {
     const Knot& knot = std::prev(knots_.upper_bound(blocks))->second;
-    return knot.base + knot.slope * blocks;
+    return std::min(knot.base + knot.slope * blocks, total_);
   }
+  double total() const { return total_; }
 
  private:
   struct Knot {
@@ -58,6 +61,7 @@ class Footprint {
     double slope = 0;
   };
   std::map<double, Knot> knots_;
+  double total_ = 0;
 };
 
 struct CacheModel {
@@ -68,18 +72,26 @@ struct CacheModel {
   double wave;  ///< Blocks that run at once.
 };
 
-double l2_write_bytes(const Counts& counts) {
-  return (counts.stores.sectors + counts.atomics.sectors) * bytes_per_sector;
+/// L1 writes through, but joins about half of the stores that closely follow one to the same sector: 1.50 M sectors
+/// reach L2 in Nsight Compute's sample of strided stores, which asks for 2.36 M and fills 0.79 M.
+double l2_write_bytes(const CacheModel& model) {
+  constexpr double store_buffer_bytes = 16 * kibi;
+  const DistanceHistogram& repeats = model.reuse.repeated_stores;
+  const double close =
+      std::accumulate(repeats.begin(), repeats.end(), 0.0) - repeat_misses(repeats, 1, store_buffer_bytes);
+  const Counts& counts = model.counts;
+  const double joined = std::clamp(close - counts.atomics.sectors, 0.0, counts.stores.sectors) / 2;
+  return (counts.stores.sectors - joined + counts.atomics.sectors) * bytes_per_sector;
 }
 
-/// L1 writes through. Neighbouring blocks run on different SMs, so only what all blocks read is found there again.
+/// Neighbouring blocks run on different SMs, so only what all blocks read is found there again.
 double bytes_past_l1(const CacheModel& model, double capacity_bytes) {
   const double later_blocks = std::max(0.0, 1 - typical_sms / model.reuse.blocks);
   const double still_there = 1 - miss_share(model.footprint.of(1), capacity_bytes);
   double misses = repeat_misses(model.reuse.repeated_loads, model.blocks_per_sm, capacity_bytes);
   for (const BufferReuse& buffer : model.reuse.buffers)
     misses += buffer.fetched * (1 - buffer.common_share * later_blocks * still_there);
-  return misses * bytes_per_sector + l2_write_bytes(model.counts) + model.counts.unaddressed_bytes;
+  return misses * bytes_per_sector + l2_write_bytes(model) + model.counts.unaddressed_bytes;
 }
 
 /// Blocks of one wave move through their data together, so they meet what they share while it is fresh.
@@ -122,11 +134,11 @@ void describe_traffic(const GridReuse& reuse, const Counts& counts, double resid
     return bytes_past_l2(model, capacity, false) + bytes_past_l2(model, capacity, true);
   });
   work.l2_bytes = bytes(bytes_past_l1(model, typical_l1_bytes));
-  work.l2_write_bytes = bytes(l2_write_bytes(counts));
+  work.l2_write_bytes = bytes(l2_write_bytes(model));
   work.dram_read_bytes = bytes(bytes_past_l2(model, typical_l2_bytes, false));
   work.dram_write_bytes = bytes(bytes_past_l2(model, typical_l2_bytes, true));
   work.dram_bytes = bytes(*work.dram_read_bytes + *work.dram_write_bytes);
-  work.footprint_bytes = bytes(model.footprint.of(reuse.blocks) * bytes_per_sector + counts.unaddressed_bytes);
+  work.footprint_bytes = bytes(model.footprint.total() * bytes_per_sector + counts.unaddressed_bytes);
 }
 
 }  // namespace portent::ptx

@@ -98,7 +98,13 @@ void describe_requests(const Counts& counts, double spilled_bytes, Work& work) {
 Work work_of(const Program& program, const std::vector<Mix>& mixes, const Counts& counts, double spill_bytes) {
   Totals totals;
   for (const Routine& routine : program.routines) {
-    for (const Instruction& one : routine.code) add_instruction(one, mixes[one.id], counts.runs[one.id], totals);
+    for (const Instruction& one : routine.code) {
+      const Runs& runs = counts.runs[one.id];
+      add_instruction(one, mixes[one.id], runs, totals);
+      if (runs.rare_warps > 0)
+        add_instruction(one, division_subroutine(one.type), {runs.rare_warps, runs.rare_lanes, runs.rare_lanes},
+                        totals);
+    }
   }
   Work work;
   describe_requests(counts, add_spills(spill_bytes, totals), work);

@@ -123,8 +123,9 @@ void Access::count_global(Mask lanes) const {
   traffic.requests += 1;
   traffic.sectors += static_cast<double>(sectors.count);
   traffic.used_bytes += static_cast<double>(sectors.used_bytes);
-  for (std::size_t i = 0; i < sectors.count && block.stream.size() < block.stream_limit; ++i) {
-    block.stream.push_back(sectors.numbers[i] * 2 + (direction == Direction::load ? 0 : 1));
+  const std::size_t writes = direction == Direction::load ? 0 : 1;
+  for (std::size_t i = 0; i < sectors.count && block.stream_room[writes] > 0; ++i, --block.stream_room[writes]) {
+    block.stream.push_back(sectors.numbers[i] * 2 + writes);
   }
   ++context_.global_requests;
   if (direction == Direction::load) return;

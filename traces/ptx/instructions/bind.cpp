@@ -54,7 +54,7 @@ std::optional<std::uint32_t> modifier_index(const Instruction& instruction,
 
 Binding bind_instruction(Instruction& instruction) {
   for (const auto family : {bind_control, bind_move, bind_comparison, bind_conversion, bind_load_store, bind_async,
-                            bind_collective, bind_matrix, bind_real, bind_integer, bind_bits}) {
+                            bind_collective, bind_matrix, bind_real, bind_integer, bind_packed_integer, bind_bits}) {
     if (const std::optional<Binding> binding = family(instruction)) return *binding;
   }
   instruction.support = Support::unknown;

@@ -30,6 +30,7 @@ std::optional<Binding> bind_collective(Instruction& instruction);
 std::optional<Binding> bind_matrix(Instruction& instruction);
 std::optional<Binding> bind_real(Instruction& instruction);
 std::optional<Binding> bind_integer(Instruction& instruction);
+std::optional<Binding> bind_packed_integer(Instruction& instruction);
 std::optional<Binding> bind_bits(Instruction& instruction);
 
 void give_zeros(const Instruction& instruction, Context& context);

@@ -3,7 +3,6 @@
 #include <bit>
 #include <cmath>
 #include <functional>
-#include <limits>
 
 #include "traces/ptx/instructions/bind.hpp"
 
@@ -62,6 +61,20 @@ void run_real(const Instruction& instruction, Context& context) {
   });
 }
 
+/// A correctly rounded division calls a subroutine for a zero, an infinity or NaN. Made-up data is full of zeros that
+/// real data may not have, so it never counts.
+void run_exact_division(const Instruction& instruction, Context& context) {
+  int rare = 0;
+  each_lane(context.result_is_made_up ? 0 : context.active, [&](unsigned lane) {
+    const auto is_usual = [&](Slot slot) { return std::isnormal(decode_real(context[slot][lane], instruction.type)); };
+    if (!is_usual(instruction.in[0]) || !is_usual(instruction.in[1])) ++rare;
+  });
+  Runs& runs = context.block.counts.runs[instruction.id];
+  runs.rare_lanes += rare;
+  runs.rare_warps += std::min(rare, 1);
+  run_real(instruction, context);
+}
+
 struct RealFunction {
   std::string_view name;
   std::size_t inputs;
@@ -108,6 +121,8 @@ std::optional<Binding> bind_real(Instruction& instruction) {
   instruction.function = found->function;
   if (instruction.has("sat")) instruction.mode |= to_unit_range;
   if (instruction.has("relu")) instruction.mode |= to_positive;
+  if (instruction.name == "div" && !modifier_index(instruction, {"approx", "full"}))
+    return Binding{run_exact_division, 1, 2};
   const Handler fast = fast_f32_handler(instruction);
   return Binding{fast != nullptr ? fast : run_real, 1, found->inputs};
 }
