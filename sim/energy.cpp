@@ -12,6 +12,8 @@ constexpr double reference_nm = 12;
 /// A matrix unit's FP16 operation costs about this share of a vector instruction: an A100 does 32 of them in the time
 /// of one, at about one and a half times the power. Other precisions go with their width.
 constexpr double matrix_op_cost = 0.04;
+/// A multiplier of twice the width takes about four times the energy.
+constexpr double fp64_extra_cost = 3;
 
 }  // namespace
 
@@ -19,7 +21,7 @@ PowerPlan power_plan_of(const Load& load, double l2_bytes, double busy_sm_cycles
                         const Constants& constants) {
   const double node = device.process_nm > 0 ? device.process_nm / reference_nm : 1;
   const double joules_per_pj = 1e-12 * std::pow(node, process_exponent);
-  double instructions = load.issue;
+  double instructions = load.issue + fp64_extra_cost * load.fp64;
   for (const Precision p : all_precisions) instructions += load.matrix[p] * matrix_op_cost * bytes_of(p) / 2;
   const double active_sm_j_per_cycle = joules_per_pj * constants.active_lane_pj * device.rates.issue;
   const bool is_stacked = device.memory_type.starts_with("HBM");
@@ -28,7 +30,7 @@ PowerPlan power_plan_of(const Load& load, double l2_bytes, double busy_sm_cycles
 
   PowerPlan plan;
   plan.core_j = joules_per_pj *
-                (instructions * constants.instruction_pj + load.fp64 * constants.fp64_pj +
+                (instructions * constants.instruction_pj +
                  (load.shared_bytes + load.l1_bytes) * constants.on_chip_byte_pj + l2_bytes * constants.l2_byte_pj);
   plan.busy_sm_j = active_sm_j_per_cycle * busy_sm_cycles;
   plan.active_sm_j_per_mhz_s = active_sm_j_per_cycle * 1e6;

@@ -1,6 +1,7 @@
 #include "sim/predict.hpp"
 
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 
@@ -141,12 +142,11 @@ Prediction predict(const Trace& trace, const Catalog& catalog, const std::vector
     application.emplace(trace, *prediction.reference);
     prediction.reference_wall_s = measured_wall_s(*trace.timeline);
   }
-  prediction.devices.reserve(targets.size());
-  for (const Device& target : targets) {
-    DevicePrediction& result =
-        prediction.devices.emplace_back(predict_device(trace, prediction, target, model, options));
+  prediction.devices.resize(targets.size());
+  tbb::parallel_for(std::size_t{0}, targets.size(), [&](std::size_t i) {
+    DevicePrediction& result = prediction.devices[i] = predict_device(trace, prediction, targets[i], model, options);
     if (application && result.time_s) replay_application(trace, *application, options.keep_placements, result);
-  }
+  });
   refuse_if_nothing_predicted(trace, prediction);
   for (std::string& gap : profile_gaps(trace, prediction.reference)) prediction.notes.push_back(std::move(gap));
   return prediction;

@@ -60,9 +60,9 @@ struct Replayed {
   V l3_s;
   V dram_s;
   V dispatch_s;
-  V throughput_s;  ///< The smooth maximum of the five above.
+  V memory_s;  ///< The smooth maximum of the four above, which all SMs share.
   ByWait<V> wait_s;
-  V latency_s;  ///< Their sum.
+
   V launch_s;
 };
 
@@ -82,10 +82,23 @@ PORTENT_INLINE V sharp_maximum(const V& first, const More&... more) {
   return largest * square_root(square_root(square_root(sum)));
 }
 
-/// Throughput and latency together, between the 2-norm and the 8-norm.
+/// A smooth maximum between the 2-norm and the 8-norm.
 template <class V>
 PORTENT_INLINE V overlapped(const V& a, const V& b, double overlap) {
   return V(1 - overlap) * square_root(a * a + b * b) + V(overlap) * sharp_maximum(a, b);
+}
+
+/// All waiting but the queue at L2 and DRAM.
+template <class V>
+PORTENT_INLINE V latency_of(const ByWait<V>& wait_s) {
+  return wait_s.arithmetic + wait_s.on_chip + wait_s.memory + wait_s.sm_queue + wait_s.global_queue + wait_s.cold_start;
+}
+
+/// The kernel without its launch. The SMs' work overlaps their waiting, and both overlap the memory system's work.
+template <class V>
+PORTENT_INLINE V body_of(const Plan& plan, const V& sm_s, const V& memory_s, const ByWait<V>& wait_s) {
+  return overlapped(overlapped(sm_s, latency_of(wait_s), plan.overlap), memory_s + wait_s.bandwidth_queue,
+                    plan.memory_overlap);
 }
 
 /// Bytes that leave an L2 of this size.
@@ -110,7 +123,10 @@ PORTENT_INLINE void replay_memory(const Plan& plan, const Knobs<V>& knobs, Repla
   r.dram_bytes = past_l2 * l3_miss;
   r.l2_s = V(plan.l2_cycles) * r.cycle_s;
   r.l3_s = past_l2 * V(plan.l3_s_per_byte);
-  r.dram_s = r.dram_bytes * V(plan.dram_s_per_byte_at_1_gbs) / knobs.bandwidth_gbs;
+  // Opening rows and turning the bus take fixed nanoseconds, so a slower memory clock loses fewer of its cycles to
+  // them.
+  const V slack = V(plan.dram_timing_share) * maximum(V(1) - knobs.mem_mhz * V(1 / plan.stock_mem_mhz), V(0));
+  r.dram_s = r.dram_bytes * V(plan.dram_s_per_byte_at_1_gbs) * (V(1) - slack) / knobs.bandwidth_gbs;
 }
 
 template <class V>
@@ -119,17 +135,15 @@ PORTENT_INLINE void replay_waits(const Plan& plan, const Knobs<V>& knobs, Replay
   const V filled = maximum(waves, V(1));
   r.rounds = filled + V(plan.whole_wave_share) * (round_up(filled) - filled);
   const V chains = V(plan.straggler_rounds) + V(plan.round_weight) * r.rounds;
-  const V off_chip_s = V(plan.off_chip_wait_s) * (V(0.5) + V(0.5 * plan.stock_mem_mhz) / knobs.mem_mhz);
+
   const ByWait<double>& cycles = plan.wait_cycles;
   r.wait_s.arithmetic = chains * V(cycles.arithmetic) * r.cycle_s;
   r.wait_s.on_chip = chains * V(cycles.on_chip) * r.cycle_s;
-  r.wait_s.memory = chains * (V(cycles.memory) * r.cycle_s + off_chip_s);
+  r.wait_s.memory = chains * (V(cycles.memory) * r.cycle_s + V(plan.off_chip_wait_s));
   r.wait_s.sm_queue = r.busiest_sm_blocks * V(cycles.sm_queue) * r.cycle_s;
   r.wait_s.bandwidth_queue = V(cycles.bandwidth_queue) * maximum(maximum(r.l2_s, r.l3_s), r.dram_s);
   r.wait_s.global_queue = V(cycles.global_queue) * r.cycle_s;
   r.wait_s.cold_start = V(cycles.cold_start) * r.cycle_s;
-  r.latency_s = r.wait_s.arithmetic + r.wait_s.on_chip + r.wait_s.memory + r.wait_s.sm_queue +
-                r.wait_s.bandwidth_queue + r.wait_s.global_queue + r.wait_s.cold_start;
 }
 
 /// Voltage squared, over that at the boost clock.
@@ -176,8 +190,8 @@ PORTENT_INLINE Replayed<V> replay(const Plan& plan, const Knobs<V>& knobs) {
   r.dispatch_s = V(plan.dispatch_cycles) * r.cycle_s;
   replay_memory(plan, knobs, r);
   replay_waits(plan, knobs, r);
-  r.throughput_s = sharp_maximum(r.sm_s, r.l2_s, r.l3_s, r.dram_s, r.dispatch_s);
-  const V body_s = overlapped(r.throughput_s, r.latency_s, plan.overlap);
+  r.memory_s = sharp_maximum(r.l2_s, r.l3_s, r.dram_s, r.dispatch_s);
+  const V body_s = body_of(plan, r.sm_s, r.memory_s, r.wait_s);
   r.launch_s = V(plan.launch_cycles) * r.cycle_s;
   replay_power(plan, knobs, (body_s + r.launch_s) * V(plan.scale), r);
   return r;
@@ -191,7 +205,7 @@ inline ByResource<double> demands_of(const Plan& plan, const Replayed<double>& r
   seconds[Resource::atomics] = plan.pipe_cycles[Resource::atomics] * run.cycle_s;
   seconds[Resource::l3] = run.l3_s;
   seconds[Resource::dram] = run.dram_s;
-  seconds[Resource::latency] = run.latency_s;
+  seconds[Resource::latency] = latency_of(run.wait_s);
   seconds[Resource::launch] = run.launch_s + run.dispatch_s;
   return seconds;
 }

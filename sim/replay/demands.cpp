@@ -18,9 +18,13 @@ constexpr double l2_port_bytes = 48;
 constexpr double l2_bytes_per_atomic = 32;
 
 constexpr double integer_multiply_share = 0.15;
+/// The best streaming benchmarks reach this share of the pins' bandwidth; refresh takes the rest.
+constexpr double best_dram_efficiency = 0.93;
 constexpr double typical_ilp = 1.5;
-/// Of DRAM's latency beyond L2's, the part that runs at the core clock.
-constexpr double dram_latency_on_chip = 0.5;
+/// L1 looks up one line of four sectors in a cycle.
+constexpr double l1_cycles_per_scattered_sector = 0.25;
+/// The warps of a last, partial wave meet less contention, so its empty places cost half as much as full ones.
+constexpr double whole_wave_share = 0.5;
 
 int clamped_int(double value) { return static_cast<int>(std::clamp(value, 0.0, 1e9)); }
 
@@ -81,7 +85,7 @@ ByResource<double> sm_cycles_of(const Job& job, double l2_bytes, const Device& d
       std::max(load.shared_bytes / rates.shared_bytes, lanes * load.shared_lanes / rates.load_store);
   cycles[Resource::l1] =
       std::max({(load.l1_bytes - 32 * load.scattered_sectors) / (constants.l1_efficiency * rates.l1_bytes) +
-                    load.scattered_sectors * constants.l1_tag_cycles,
+                    load.scattered_sectors * l1_cycles_per_scattered_sector,
                 lanes * load.global_lanes / rates.load_store, l2_bytes / l2_port_bytes});
   return cycles;
 }
@@ -101,16 +105,18 @@ void plan_waits(const Job& job, double l2_bytes, const Device& device, const Con
   const double to_l2 = l2_bytes / asked;
   const double to_dram = past_l2 / asked;
   // Every thread waits once for its arguments and once for its first data, however little it loads.
-  const double trips = std::max(load.global_lanes / lanes / job.loads_in_flight, 1.0);
+  const double once = job.knows_grid ? 1 : 0;
+  const double trips = std::max(load.global_lanes / lanes / job.loads_in_flight, once);
   const double l2_latency = latency.l2 * partition_penalty(device, constants);
   const double beyond_l2 = trips * to_dram * std::max(latency.dram - l2_latency, 0.0);
-  plan.wait_cycles.arithmetic = std::max(load.issue / lanes, 1.0) * std::max(latency.arithmetic / job.ilp, 1.0);
+  plan.wait_cycles.arithmetic = std::max(load.issue / lanes, 1e-3) * std::max(latency.arithmetic / job.ilp, 1.0);
   plan.wait_cycles.on_chip =
       (load.shared_lanes * latency.shared + load.special * latency.special + load.fp64 * latency.fp64) / lanes /
           (2 * job.ilp) +
-      latency.shared;
-  plan.wait_cycles.memory = trips * std::lerp(latency.l1, l2_latency, to_l2) + beyond_l2 * dram_latency_on_chip;
-  plan.off_chip_wait_s = beyond_l2 * (1 - dram_latency_on_chip) / (device.stock.core_mhz * 1e6);
+      once * latency.shared;
+  plan.wait_cycles.memory =
+      trips * std::lerp(latency.l1, l2_latency, to_l2) + beyond_l2 * constants.dram_latency_on_chip;
+  plan.off_chip_wait_s = beyond_l2 * (1 - constants.dram_latency_on_chip) / (device.stock.core_mhz * 1e6);
 }
 
 }  // namespace
@@ -177,10 +183,14 @@ Plan plan_of(const Job& job, const Device& device, const Constants& constants) {
   plan.traffic = job.traffic;
   if (device.stock.l3_mib > 0) plan.l3_s_per_byte = 1 / device.ceilings.l3_bytes;
   plan.dram_s_per_byte_at_1_gbs = device.stock.bandwidth_gbs / device.ceilings.dram_bytes;
-  plan_waits(job, l2_bytes, device, constants, plan);
+  plan.dram_timing_share =
+      std::max(1 - 1e-9 * (1 + device.ecc_traffic) / (best_dram_efficiency * plan.dram_s_per_byte_at_1_gbs), 0.0);
   plan.stock_mem_mhz = device.stock.mem_mhz;
-  plan.whole_wave_share = constants.whole_wave_share;
+  plan_waits(job, l2_bytes, device, constants, plan);
+
+  plan.whole_wave_share = whole_wave_share;
   plan.overlap = constants.overlap;
+  plan.memory_overlap = constants.memory_overlap;
   plan.power = power_plan_of(job.load, l2_bytes, plan.block_cycles * job.blocks, device, constants);
   return plan;
 }

@@ -18,19 +18,12 @@ constexpr double straggler_share = 0.8;
 /// A measured time further than this factor from first principles shows something about the kernel, not the GPU.
 constexpr double most_surprise = 3;
 
-/// A unit cannot have been busy for longer than the kernel ran. One that was busy nearly all the time was the limit,
-/// so the time that is left over is its own inefficiency and not latency.
-ByResource<double> demand_factors(const Plan& plan, const Replayed<double>& run, double body_s,
-                                  const Constants& constants) {
-  const ByResource<double> demand_s = demands_of(plan, run);
-  const double room = body_s / std::max(run.throughput_s, 1e-15);
+/// A unit cannot have been busy for longer than the kernel ran: a demand that says so was overestimated.
+ByResource<double> demand_factors(const Plan& plan, const Replayed<double>& run, double body_s) {
+  ByResource<double> demand_s = demands_of(plan, run);
+  demand_s[Resource::launch] = run.dispatch_s;
   ByResource<double> factor;
-  for (const Resource resource : all_resources) {
-    const double busy = demand_s[resource] / body_s;
-    factor[resource] =
-        busy > 1 ? 1 / busy : std::pow(std::max(room, 1.0), std::pow(busy, constants.inefficiency_onset));
-  }
-  factor[Resource::launch] = std::min(1.0, body_s / std::max(run.dispatch_s, 1e-15));
+  for (const Resource resource : all_resources) factor[resource] = body_s / std::max(demand_s[resource], body_s);
   return factor;
 }
 
@@ -68,46 +61,49 @@ double straggler_share_of(const Kernel& kernel, const Plan& plan, const Replayed
   return std::clamp(straggler_share * (1 - *kernel.observed.active_share / expected), 0.0, 1.0);
 }
 
-/// The latency that, overlapped with this throughput, takes the body's time.
-double waiting_in(double body_s, double throughput_s, double overlap) {
-  const double busy = throughput_s / body_s;
-  if (busy >= 1) return 0;
-  // The overlap is convex and rising, so secants from the right fall to the root.
-  double previous = 1.001;
-  double previous_excess = overlapped(busy, previous, overlap) - 1;
-  double waiting = std::pow(1 - eighth_power(busy), 1.0 / 8);
-  for (int step = 0; step < 20; ++step) {
-    const double excess = overlapped(busy, waiting, overlap) - 1;
-    if (excess < 1e-6) break;
-    const double next = waiting - excess * (previous - waiting) / (previous_excess - excess);
-    previous = std::exchange(waiting, next);
+/// The waiting that, divided in these shares, makes the body take its time; 0 if throughput alone takes that long.
+double waiting_in(double body_s, const Plan& plan, const Replayed<double>& run, const ByWait<double>& shares) {
+  const auto excess_with = [&](double waiting_s) {
+    ByWait<double> wait_s{};
+    for (const auto kind : wait_kinds<double>) wait_s.*kind = waiting_s * shares.*kind;
+    return body_of(plan, run.sm_s, run.memory_s, wait_s) / body_s - 1;
+  };
+  if (excess_with(0) >= 0) return 0;
+  // The body's time is convex and rising in the waiting, so secants from the right fall to the root.
+  double previous = 2.1 * body_s;
+  double previous_excess = excess_with(previous);
+  double waiting_s = 2 * body_s;
+  for (double excess = excess_with(waiting_s); excess > 1e-5; excess = excess_with(waiting_s)) {
+    const double next = waiting_s - excess * (previous - waiting_s) / (previous_excess - excess);
+    previous = std::exchange(waiting_s, next);
     previous_excess = excess;
   }
-  return std::max(waiting, 0.0) * body_s;
+  return waiting_s;
 }
 
 void explain_waiting(const Kernel& kernel, const Plan& plan, const Replayed<double>& run, double body_s,
                      const Constants& constants, Anchor& anchor) {
-  const double waiting_s = waiting_in(body_s, run.throughput_s, constants.overlap);
   ByWait<double> modelled_s = run.wait_s;
   modelled_s.cold_start = run.launch_s;
   ByWait<double> weight = run.wait_s;
-  weight.sm_queue *= constants.queue_weight;
-  weight.bandwidth_queue *= constants.queue_weight;
+  weight.sm_queue *= constants.queue_share;
+  weight.bandwidth_queue *= constants.queue_share;
   weight.global_queue = constants.hidden_queue_share * body_s;
   anchor.knows_stalls = static_cast<bool>(kernel.observed.stalls.memory);
   if (anchor.knows_stalls) {
     weight = weights_from_stalls(kernel.observed.stalls, weight,
-                                 constants.queue_weight * demands_of(plan, run)[Resource::l1]);
+                                 constants.queue_share * demands_of(plan, run)[Resource::l1]);
   }
   double total = 0;
-  for (const auto kind : wait_kinds<double>) total += modelled_s.*kind > 0 ? weight.*kind : 0;
+  for (const auto kind : wait_kinds<double>) total += weight.*kind = modelled_s.*kind > 0 ? weight.*kind : 0;
+  for (const auto kind : wait_kinds<double>) weight.*kind /= total;
+  const double waiting_s = waiting_in(body_s, plan, run, weight);
   for (const auto kind : wait_kinds<double>) {
-    anchor.wait_factor.*kind = modelled_s.*kind > 0 ? waiting_s * weight.*kind / total / modelled_s.*kind : 0;
+    anchor.wait_factor.*kind = modelled_s.*kind > 0 ? waiting_s * weight.*kind / modelled_s.*kind : 0;
   }
   // Throughput can hide latency that a faster GPU will expose.
   const double idle_latency_s = run.wait_s.arithmetic + run.wait_s.on_chip + run.wait_s.memory;
-  const double hidden_s = constants.hidden_latency * std::min(idle_latency_s, body_s) - waiting_s;
+  const double hidden_s = std::min(idle_latency_s, body_s) - waiting_s * (1 - weight.bandwidth_queue);
   for (const auto kind : {&ByWait<double>::arithmetic, &ByWait<double>::on_chip, &ByWait<double>::memory}) {
     anchor.wait_factor.*kind += std::max(hidden_s, 0.0) / idle_latency_s;
   }
@@ -118,7 +114,7 @@ Knobs<double> knobs_of_run(const Plan& plan, const Settings& run, const Device& 
   Knobs<double> knobs = knobs_of(run);
   const Replayed<double> modelled = replay(plan, knobs);
   if (modelled.limited_s > measured_s) {
-    const double share = std::min(1.0, (modelled.throughput_s + modelled.launch_s) / measured_s);
+    const double share = std::min(1.0, (std::max(modelled.sm_s, modelled.memory_s) + modelled.launch_s) / measured_s);
     knobs.core_mhz = std::clamp(knobs.core_mhz * share, std::min(reference.base_mhz, knobs.core_mhz), knobs.core_mhz);
   }
   knobs.power_limit_w = unlimited_power_w;
@@ -128,7 +124,7 @@ Knobs<double> knobs_of_run(const Plan& plan, const Settings& run, const Device& 
 }  // namespace
 
 ByWait<double> typical_wait_factors(const Constants& constants) {
-  return {.arithmetic = 1, .on_chip = 1, .memory = 1, .sm_queue = constants.typical_sm_waste};
+  return {.arithmetic = 1, .on_chip = 1, .memory = 1, .sm_queue = constants.queue_share};
 }
 
 void scale_demands(const ByResource<double>& factor, Plan& plan) {
@@ -150,15 +146,15 @@ void diagnose(const Kernel& kernel, const Constants& constants, Anchor& anchor) 
   const Knobs<double> knobs = knobs_of_run(plan, settings, reference, measured_s);
 
   Replayed<double> run = replay(plan, knobs);
-  const double typical_s =
-      run.launch_s +
-      overlapped(run.throughput_s, run.latency_s + constants.typical_sm_waste * run.sm_s, constants.overlap);
+  ByWait<double> typical_wait_s = run.wait_s;
+  typical_wait_s.sm_queue = constants.queue_share * run.sm_s;
+  const double typical_s = run.launch_s + body_of(plan, run.sm_s, run.memory_s, typical_wait_s);
   anchor.surprise = anchor.job.load.detail == Detail::counts
                         ? std::clamp(measured_s / typical_s, 1 / most_surprise, most_surprise)
                         : 1;
   anchor.launch_factor = std::min(1.0, most_launch_share * measured_s / run.launch_s);
   const double body_s = measured_s - anchor.launch_factor * run.launch_s;
-  anchor.demand_factor = demand_factors(plan, run, body_s, constants);
+  anchor.demand_factor = demand_factors(plan, run, body_s);
   scale_demands(anchor.demand_factor, plan);
 
   run = replay(plan, knobs);

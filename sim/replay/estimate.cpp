@@ -1,39 +1,51 @@
 #include "sim/replay/estimate.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <span>
 
 namespace portent {
 namespace {
 
-/// Splits the time as the smooth maxima weigh their parts.
-ByResource<double> shares_of(const ByResource<double>& demand_s, const Plan& plan, const Replayed<double>& run) {
+/// The part of overlapped(a, b) that is due to a.
+double part_of_first(double a, double b, double overlap) {
+  return a > 0 ? 1 / (1 + std::pow(b / a, 2 + 6 * overlap)) : 0;
+}
+
+/// Divides `seconds` among these resources by their demands to a power.
+void divide_among(double seconds, std::span<const Resource> resources, const ByResource<double>& demand_s,
+                  double exponent, ByResource<double>& share_s) {
+  double largest = 0;
+  for (const Resource r : resources) largest = std::max(largest, demand_s[r]);
+  if (largest == 0) {
+    share_s[Resource::latency] += seconds;
+    return;
+  }
+  ByResource<double> weight;
+  double total = 0;
+  for (const Resource r : resources)
+    total += weight[r] = demand_s[r] > 0 ? std::pow(demand_s[r] / largest, exponent) : 0;
+  for (const Resource r : resources) share_s[r] += seconds * weight[r] / total;
+}
+
+/// Splits the time as the smooth maxima weigh their parts. A queue's time goes to the unit that it stands before.
+ByResource<double> shares_of(ByResource<double> demand_s, const Plan& plan, const Replayed<double>& run) {
   const double running_s = run.time_s - plan.fixed_s;
   const double launch_s = std::min(run.launch_s * plan.scale / run.clock_share, running_s);
   const double body_s = running_s - launch_s;
-  const double waiting = 1 / (1 + std::pow(run.throughput_s / std::max(run.latency_s, 1e-30), 2 + 6 * plan.overlap));
+  const double latency_s = latency_of(run.wait_s);
+  const double on_chip_s = body_s * part_of_first(overlapped(run.sm_s, latency_s, plan.overlap),
+                                                  run.memory_s + run.wait_s.bandwidth_queue, plan.memory_overlap);
+  const double queued = latency_s > 0 ? run.wait_s.sm_queue / latency_s : 0;
   ByResource<double> share_s;
-  double total = 0;
-  for (const Resource resource : all_resources) {
-    const double seconds = resource == Resource::launch ? run.dispatch_s : demand_s[resource];
-    total += share_s[resource] = resource == Resource::latency ? 0 : eighth_power(seconds);
-  }
-  for (double& share : share_s.values) share = total > 0 ? share / total * (1 - waiting) * body_s : 0;
-  share_s[Resource::latency] = total > 0 ? waiting * body_s : body_s;
-  share_s[Resource::launch] += launch_s + plan.fixed_s;
+  const double waiting_s = on_chip_s * part_of_first(latency_s, run.sm_s, plan.overlap) * (1 - queued);
+  share_s[Resource::latency] = waiting_s;
+  share_s[Resource::launch] = launch_s + plan.fixed_s;
+  divide_among(on_chip_s - waiting_s, sm_units, demand_s, 4, share_s);
+  demand_s[Resource::launch] = run.dispatch_s;
+  constexpr std::array shared_units{Resource::l2, Resource::atomics, Resource::l3, Resource::dram, Resource::launch};
+  divide_among(body_s - on_chip_s, shared_units, demand_s, 8, share_s);
   return share_s;
-}
-
-/// A queue in front of a unit is not latency to a reader: its time goes to that unit.
-void charge_queues_to_units(const ByResource<double>& demand_s, const Replayed<double>& run,
-                            ByResource<double>& share_s) {
-  if (run.latency_s <= 0) return;
-  const double in_sm_s = share_s[Resource::latency] * run.wait_s.sm_queue / run.latency_s;
-  const double in_memory_s = share_s[Resource::latency] * run.wait_s.bandwidth_queue / run.latency_s;
-  share_s[Resource::latency] = std::max(share_s[Resource::latency] - in_sm_s - in_memory_s, 0.0);
-  for (const Resource unit : sm_units)
-    share_s[unit] += in_sm_s > 0 ? in_sm_s * std::pow(demand_s[unit] / run.sm_s, 4) : 0;
-  constexpr std::array levels{Resource::dram, Resource::l3, Resource::l2, Resource::atomics};
-  share_s[*std::ranges::max_element(levels, {}, [&](Resource level) { return demand_s[level]; })] += in_memory_s;
 }
 
 }  // namespace
@@ -50,7 +62,7 @@ ReplayRun run_on(const Anchor& anchor, const Device& device, const Settings& set
   } else {
     estimate.demand_s = demands_of(run.plan, run.outcome);
     estimate.share_s = shares_of(estimate.demand_s, run.plan, run.outcome);
-    charge_queues_to_units(estimate.demand_s, run.outcome, estimate.share_s);
+
     for (double& seconds : estimate.demand_s.values) seconds *= run.plan.scale;
   }
   estimate.bound = *std::ranges::max_element(all_resources, {}, [&](Resource r) { return estimate.share_s[r]; });

@@ -63,6 +63,7 @@ Plan library_plan_of(const Operation& operation, const Device& device, const Con
   plan.traffic.footprint_bytes = 1e18;
   plan.dram_s_per_byte_at_1_gbs = device.stock.bandwidth_gbs / device.ceilings.dram_bytes;
   plan.overlap = constants.overlap;
+  plan.memory_overlap = constants.memory_overlap;
   plan.power = power_plan_of(load, load.l2_bytes, sm_cycles, device, constants);
   const double body_s = replay(plan, knobs_of(unlimited)).time_s;
   plan.launch_cycles = std::max(call.time_s - body_s, 0.0) * hertz;
