@@ -29,6 +29,8 @@ struct HalfPairChain {
   __device__ void step() { x = __hfma2(x, x, __float2half2_rn(static_cast<float>(orbit_constant))); }
   __device__ double value() const { return static_cast<double>(__low2float(x)) + __high2float(x); }
 };
+#else
+using HalfPairChain = MissingChain;
 #endif
 
 struct IntegerPair {
@@ -117,63 +119,23 @@ __device__ inline void run_shared_chains(double* ends, const double* starts, int
   run_chains<SharedChain<Entry>, Chains>(ends, starts, trips, {reinterpret_cast<const char*>(table), 0});
 }
 
-// NAME_xN runs N chains a thread. One that the architecture lacks writes nothing.
-
-extern "C" __global__ void fp32_x1(double* ends, const double* starts, int trips) {
-  run_chains<FusedChain<float>, 1>(ends, starts, trips);
-}
-extern "C" __global__ void fp32_x2(double* ends, const double* starts, int trips) {
-  run_chains<FusedChain<float>, 2>(ends, starts, trips);
-}
-extern "C" __global__ void fp32_x4(double* ends, const double* starts, int trips) {
-  run_chains<FusedChain<float>, 4>(ends, starts, trips);
-}
-extern "C" __global__ void fp32_x8(double* ends, const double* starts, int trips) {
-  run_chains<FusedChain<float>, 8>(ends, starts, trips);
-}
-extern "C" __global__ void fp64_x1(double* ends, const double* starts, int trips) {
-  run_chains<FusedChain<double>, 1>(ends, starts, trips);
-}
-extern "C" __global__ void fp64_x8(double* ends, const double* starts, int trips) {
-  run_chains<FusedChain<double>, 8>(ends, starts, trips);
-}
-extern "C" __global__ void fp16_x8(double* ends, const double* starts, int trips) {
-#if PORTENT_SM == 0 || PORTENT_SM >= 530
-  run_chains<HalfPairChain, 8>(ends, starts, trips);
-#endif
-}
-extern "C" __global__ void int_add_x8(double* ends, const double* starts, int trips) {
-  run_chains<AddChain, 8>(ends, starts, trips);
-}
-extern "C" __global__ void int_mad_x1(double* ends, const double* starts, int trips) {
-  run_chains<MadChain, 1>(ends, starts, trips);
-}
-extern "C" __global__ void int_mad_x8(double* ends, const double* starts, int trips) {
-  run_chains<MadChain, 8>(ends, starts, trips);
-}
-extern "C" __global__ void special_x1(double* ends, const double* starts, int trips) {
-  run_chains<RootChain, 1>(ends, starts, trips);
-}
-extern "C" __global__ void special_x8(double* ends, const double* starts, int trips) {
-  run_chains<RootChain, 8>(ends, starts, trips);
-}
-extern "C" __global__ void conversion_x8(double* ends, const double* starts, int trips) {
-  run_chains<ConversionChain, 8>(ends, starts, trips);
-}
-extern "C" __global__ void shuffle_x8(double* ends, const double* starts, int trips) {
-  run_chains<ShuffleChain, 8>(ends, starts, trips);
-}
-extern "C" __global__ void barrier_x1(double* ends, const double* starts, int trips) {
-  run_chains<BarrierChain, 1>(ends, starts, trips);
-}
-extern "C" __global__ void shared_x1(double* ends, const double* starts, int trips) {
-  run_shared_chains<unsigned, 1>(ends, starts, trips);
-}
-extern "C" __global__ void shared_x8(double* ends, const double* starts, int trips) {
-  run_shared_chains<unsigned, 8>(ends, starts, trips);
-}
-extern "C" __global__ void shared_wide_x4(double* ends, const double* starts, int trips) {
-  run_shared_chains<uint4, 4>(ends, starts, trips);
-}
+PORTENT_CHAIN_KERNEL(fp32_x1, run_chains<FusedChain<float>, 1>)
+PORTENT_CHAIN_KERNEL(fp32_x2, run_chains<FusedChain<float>, 2>)
+PORTENT_CHAIN_KERNEL(fp32_x4, run_chains<FusedChain<float>, 4>)
+PORTENT_CHAIN_KERNEL(fp32_x8, run_chains<FusedChain<float>, 8>)
+PORTENT_CHAIN_KERNEL(fp64_x1, run_chains<FusedChain<double>, 1>)
+PORTENT_CHAIN_KERNEL(fp64_x8, run_chains<FusedChain<double>, 8>)
+PORTENT_CHAIN_KERNEL(fp16_x8, run_chains<HalfPairChain, 8>)
+PORTENT_CHAIN_KERNEL(int_add_x8, run_chains<AddChain, 8>)
+PORTENT_CHAIN_KERNEL(int_mad_x1, run_chains<MadChain, 1>)
+PORTENT_CHAIN_KERNEL(int_mad_x8, run_chains<MadChain, 8>)
+PORTENT_CHAIN_KERNEL(special_x1, run_chains<RootChain, 1>)
+PORTENT_CHAIN_KERNEL(special_x8, run_chains<RootChain, 8>)
+PORTENT_CHAIN_KERNEL(conversion_x8, run_chains<ConversionChain, 8>)
+PORTENT_CHAIN_KERNEL(shuffle_x8, run_chains<ShuffleChain, 8>)
+PORTENT_CHAIN_KERNEL(barrier_x1, run_chains<BarrierChain, 1>)
+PORTENT_CHAIN_KERNEL(shared_x1, run_shared_chains<unsigned, 1>)
+PORTENT_CHAIN_KERNEL(shared_x8, run_shared_chains<unsigned, 8>)
+PORTENT_CHAIN_KERNEL(shared_wide_x4, run_shared_chains<uint4, 4>)
 
 }  // namespace portent::microbench

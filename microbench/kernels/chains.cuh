@@ -16,6 +16,13 @@ __device__ inline void keep([[maybe_unused]] T& value) {
 __device__ inline unsigned folded(unsigned word) { return word; }
 __device__ inline unsigned folded(uint4 words) { return words.x + words.y + words.z + words.w; }
 
+/// Stands for an instruction that the architecture lacks: the sum stays 0.
+struct MissingChain {
+  __device__ void start(double, double) {}
+  __device__ void step() {}
+  __device__ double value() const { return 0; }
+};
+
 /// Each thread advances `Chains` independent chains of dependent steps, and writes the sum of their ends. Many warps of
 /// many chains give a throughput, and one warp of one chain a latency. A Chain has start(x, y), from two values
 /// in (0, 1), step() and value().
@@ -40,3 +47,7 @@ __device__ inline void run_chains(double* ends, const double* starts, int trips,
 }
 
 }  // namespace portent::microbench
+
+/// Defines the kernel `name`, which ends in _xN for N chains a thread, as a call of the function that follows.
+#define PORTENT_CHAIN_KERNEL(name, ...) \
+  extern "C" __global__ void name(double* ends, const double* starts, int trips) { __VA_ARGS__(ends, starts, trips); }

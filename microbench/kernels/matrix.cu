@@ -8,17 +8,10 @@
 // multiply-adds in the instruction.
 namespace portent::microbench {
 
-/// Stands for an instruction that the architecture lacks: the sum stays 0.
-struct NoMatrixChain {
-  __device__ void start(double, double) {}
-  __device__ void step() {}
-  __device__ double value() const { return 0; }
-};
-
 enum class MatrixInput { fp64, fp32, tf32, fp16, bf16, fp8, int8 };
 
 template <MatrixInput>
-struct MatrixChain : NoMatrixChain {};
+struct MatrixChain : MissingChain {};
 
 /// One lane's share of an accumulator. Its elements start as small whole numbers, so that the sums are exact.
 template <class Sums, class Element, int Count>
@@ -152,26 +145,12 @@ struct MatrixChain<MatrixInput::fp8> : MfmaChain<float> {
 };
 #endif
 
-extern "C" __global__ void matrix_fp64_x4(double* ends, const double* starts, int trips) {
-  run_chains<MatrixChain<MatrixInput::fp64>, 4>(ends, starts, trips);
-}
-extern "C" __global__ void matrix_fp32_x4(double* ends, const double* starts, int trips) {
-  run_chains<MatrixChain<MatrixInput::fp32>, 4>(ends, starts, trips);
-}
-extern "C" __global__ void matrix_tf32_x4(double* ends, const double* starts, int trips) {
-  run_chains<MatrixChain<MatrixInput::tf32>, 4>(ends, starts, trips);
-}
-extern "C" __global__ void matrix_fp16_x4(double* ends, const double* starts, int trips) {
-  run_chains<MatrixChain<MatrixInput::fp16>, 4>(ends, starts, trips);
-}
-extern "C" __global__ void matrix_bf16_x4(double* ends, const double* starts, int trips) {
-  run_chains<MatrixChain<MatrixInput::bf16>, 4>(ends, starts, trips);
-}
-extern "C" __global__ void matrix_fp8_x4(double* ends, const double* starts, int trips) {
-  run_chains<MatrixChain<MatrixInput::fp8>, 4>(ends, starts, trips);
-}
-extern "C" __global__ void matrix_int8_x4(double* ends, const double* starts, int trips) {
-  run_chains<MatrixChain<MatrixInput::int8>, 4>(ends, starts, trips);
-}
+PORTENT_CHAIN_KERNEL(matrix_fp64_x4, run_chains<MatrixChain<MatrixInput::fp64>, 4>)
+PORTENT_CHAIN_KERNEL(matrix_fp32_x4, run_chains<MatrixChain<MatrixInput::fp32>, 4>)
+PORTENT_CHAIN_KERNEL(matrix_tf32_x4, run_chains<MatrixChain<MatrixInput::tf32>, 4>)
+PORTENT_CHAIN_KERNEL(matrix_fp16_x4, run_chains<MatrixChain<MatrixInput::fp16>, 4>)
+PORTENT_CHAIN_KERNEL(matrix_bf16_x4, run_chains<MatrixChain<MatrixInput::bf16>, 4>)
+PORTENT_CHAIN_KERNEL(matrix_fp8_x4, run_chains<MatrixChain<MatrixInput::fp8>, 4>)
+PORTENT_CHAIN_KERNEL(matrix_int8_x4, run_chains<MatrixChain<MatrixInput::int8>, 4>)
 
 }  // namespace portent::microbench
