@@ -11,7 +11,7 @@ inline constexpr std::uint64_t input_bytes = std::uint64_t{64} << 30;
 /// An input that must be held whole, such as JSON. It is the most that simdjson reads.
 inline constexpr std::uint64_t whole_input_bytes = (std::uint64_t{4} << 30) - 1;
 /// A packed input may always unpack to `unpacked_free_bytes`, and beyond that to `unpack_ratio` times its size.
-inline constexpr std::uint64_t unpacked_free_bytes = std::uint64_t{128} << 20;
+inline constexpr std::uint64_t unpacked_free_bytes = std::uint64_t{32} << 20;
 inline constexpr std::uint64_t unpack_ratio = 500;
 
 /// A line of text, or a row of a table with the line ends in its cells.

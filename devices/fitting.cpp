@@ -38,8 +38,12 @@ void keep_nearest(std::vector<KnownGpu>& gpus, std::optional<double> clue, std::
 /// A clock seen during a run may be far below the rated one, and only a little above it.
 void narrow_by_seen_clocks(std::vector<KnownGpu>& gpus, const DeviceClues& clues) {
   if (clues.seen_mem_mhz) {
-    keep_cheapest(gpus, 0.04, [seen = *clues.seen_mem_mhz](const KnownGpu& gpu) {
-      const double excess = std::log(seen / gpu.figure("mem_mhz"));
+    keep_cheapest(gpus, 0.04, [&clues](const KnownGpu& gpu) {
+      const double excess = std::log(*clues.seen_mem_mhz / gpu.figure("mem_mhz"));
+      // Desktop cards slow their memory for compute work by up to this much, so alone it cannot rule them out.
+      constexpr double usual_slowing = 0.12;
+      const bool stands_alone = !clues.sms && !clues.bus_bits && clues.name.empty();
+      if (stands_alone && market_of(*gpu.device) != "data-centre" && excess < 0 && excess > -usual_slowing) return 0.0;
       return excess > 0.02 ? 1 + excess : std::abs(excess);
     });
   }
@@ -137,7 +141,9 @@ std::vector<KnownGpu> best_fitting(std::vector<KnownGpu> gpus, const DeviceClues
   if (!clues.bus_bits) keep_nearest(gpus, clues.bandwidth_gbs, "bandwidth_gbs", 0.04);
   keep_nearest(gpus, clues.l2_mib, "l2_mib", 0.05);
   narrow_by_seen_clocks(gpus, clues);
-  keep_cheapest(gpus, 0, [](const KnownGpu& gpu) { return gpu.variant == nullptr ? 0.0 : 1.0; });
+  // An architecture alone is shared by GPUs of every size, most of them outside the catalog.
+  if (clues.sms || !clues.name.empty() || clues.architecture.empty())
+    keep_cheapest(gpus, 0, [](const KnownGpu& gpu) { return gpu.variant == nullptr ? 0.0 : 1.0; });
   keep_nearest(gpus, clues.max_core_mhz, "boost_mhz", 0.02);
   keep_nearest(gpus, clues.memory_gib, "memory_gib", 0.05);
   if (clues.seen_core_mhz) {

@@ -146,7 +146,10 @@ Identified identify_from(const Catalog& catalog, const DeviceClues& clues) {
   }
   if (const auto relative = nearest_relative(catalog, clues)) return built_from(*relative, clues);
   if (auto inferred = identify_by_attributes(catalog, clues)) return std::move(*inferred);
-  if (clues.name.empty()) throw Error("the profile does not say which GPU it ran on", ask_for_reference);
+  if (clues.name.empty()) {
+    const char* side_file = clues.vendor == "amd" ? "add rocprof's agent_info.csv or sysinfo.csv, or " : "";
+    throw Error("the profile does not say which GPU it ran on", std::string(side_file) + ask_for_reference);
+  }
   throw Error("the profiled GPU " + quote(clues.name) + " is unknown and has no known relative", ask_for_reference);
 }
 

@@ -114,5 +114,9 @@ TEST_CASE("a MIG instance gets its share of the GPU") {
   CHECK(slice.stock.l2_mib == 20);
 }
 
+TEST_CASE("an architecture and a memory clock that GPUs of many sizes share identify none") {
+  CHECK(test::contains(identify_error({.architecture = "sm_120", .seen_mem_mhz = 12560}), "rtx-5070"));
+}
+
 }  // namespace
 }  // namespace portent

@@ -13,6 +13,7 @@
 #include "traces/import/known_gpu.hpp"
 #include "traces/import/library_calls.hpp"
 #include "traces/import/merge.hpp"
+#include "traces/import/preamble.hpp"
 #include "traces/import/reader.hpp"
 #include "traces/import/rocprof_files.hpp"
 
@@ -41,7 +42,8 @@ std::optional<Reader> surest_reader(std::string_view head) {
     throw Error({source.name()}, "the file is empty", "check that the profiler ran to its end, and export it again");
   std::vector<std::string_view> formats;
   for (const Reader& reader : registered_readers()) formats.push_back(reader.name);
-  const std::string remedy = fmt::format("give one of: {}", fmt::join(formats, "; "));
+  const std::string remedy =
+      fmt::format("give one of: {}. A GPU's description goes to `portent devices add`", fmt::join(formats, "; "));
   if (head.find('\0') != std::string_view::npos)
     throw Error({source.name()}, "this binary file is in no known format", remedy);
   throw Error({source.name(), 1},
@@ -101,7 +103,8 @@ std::vector<Trace> read_parts(const std::vector<InputFile>& files, const ImportO
 }  // namespace
 
 Trace read_input(Source& source) {
-  const std::optional<Reader> reader = surest_reader(source.head());
+  std::optional<Reader> reader = surest_reader(source.head());
+  if (!reader) reader = surest_reader(skip_program_output(source));
   if (!reader) refuse_unknown_format(source);
   return reader->read(source);
 }
@@ -119,7 +122,8 @@ Trace import_trace(const std::vector<std::string>& paths, const ImportOptions& o
   Trace trace = parts.size() == 1 ? std::move(parts.front()) : merge_traces(std::move(parts), &catalog);
   if (trace.kernels.empty() && !trace.timeline) {
     throw Error(where, "there is no kernel launch in it",
-                "give the export that lists the kernels, and check that the program launched any");
+                "give the export that lists the kernels, and check that the program launched any. A GPU's description "
+                "alone goes to `portent devices add`");
   }
 
   recognise_library_calls(trace);

@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "traces/import/cells.hpp"
 #include "traces/import/known_gpu.hpp"
+#include "traces/import/nvidia/counter_ids.hpp"
 #include "traces/import/vocabulary.hpp"
 #include "traces/operation_names.hpp"
 
@@ -35,6 +36,28 @@ std::optional<CounterId> counter_of_column(const Header& header, std::size_t col
   return id ? id : find_counter(header.name(column));
 }
 
+bool is_column_of_times(const Header& header, std::size_t column) {
+  const std::optional<Unit> unit = parse_unit(header.unit(column));
+  const std::string name = to_lower(header.name(column));
+  return (unit && unit->dimension == Dimension::seconds) || name == "time" || name.ends_with("timestamp");
+}
+
+/// An unknown column is ignored, but not if the table would lose its only times with it.
+void refuse_unread_times(const CsvReader& csv, const TableLayout& layout) {
+  const auto gives_duration = [](const CounterColumn& counter) {
+    return counter.id == counter::duration || counter.id == nv::gpu_time || counter.id == nv::sm_cycles ||
+           counter.id == nv::gpc_cycles;
+  };
+  if (std::ranges::any_of(layout.counters, gives_duration)) return;
+  for (std::size_t column = 0; column < csv.header().size(); ++column) {
+    if (!is_column_of_times(csv.header(), column)) continue;
+    throw Error(
+        csv.location(),
+        fmt::format("the table has no column 'Duration', and {} is not known", quote(csv.header().cell(column))),
+        "call the time of a launch 'Duration [us]', or keep a profiler's header as it was written");
+  }
+}
+
 TableLayout layout_of_table(const CsvReader& csv) {
   const Header& header = csv.header();
   TableLayout layout{header.find("Kernel Name"), header.find("Device"),    header.find("Case"),
@@ -53,6 +76,7 @@ TableLayout layout_of_table(const CsvReader& csv) {
     const std::string name = to_lower(header.name(column));
     layout.is_from_ncu = layout.is_from_ncu || (name.find("__") != std::string::npos && !name.starts_with("launch__"));
   }
+  refuse_unread_times(csv, layout);
   return layout;
 }
 

@@ -170,5 +170,25 @@ TEST_CASE("matrix counters give the operations executed, not the useful work of 
   CHECK_FALSE(kernel.operation->flops);
 }
 
+TEST_CASE("L1 sees the bytes that were asked for, and a copy never hits it") {
+  // 1,000 waves load 64 floats and store them: 16 accesses and 4 requests to L2 for each of these instructions.
+  const Kernel copy = kernel_on(
+      mi210,
+      {{"TCP_TOTAL_CACHE_ACCESSES_sum", 32000}, {"TCP_TCC_READ_REQ_sum", 4000}, {"TCP_TCC_WRITE_REQ_sum", 4000}});
+  CHECK(is_near(copy.work.l1_bytes, 2 * 1000 * 64 * 4));
+  CHECK(*copy.observed.l1_hit_rate == 0);
+  const Kernel stencil = kernel_on(mi210, {{"TCP_TOTAL_CACHE_ACCESSES_sum", 32000},
+                                           {"SQ_INSTS_VALU_ADD_F64", 1000},
+                                           {"TCP_TCC_READ_REQ_sum", 2000},
+                                           {"TCP_TCC_WRITE_REQ_sum", 2000}});
+  CHECK(is_near(stencil.work.l1_bytes, 2 * 1000 * 64 * 8));
+  CHECK(is_near(stencil.observed.l1_hit_rate, 0.75));
+}
+
+TEST_CASE("side files of two machines are refused") {
+  const NamedFiles files{{"pmc_perf.csv", wide_launch({})}, {"a.csv", mi210}, {"b.csv", mi300x}};
+  CHECK(contains(error_of([&] { read_amd_files(files); }), "different GPUs (gfx90a and gfx942)"));
+}
+
 }  // namespace
 }  // namespace portent::test

@@ -213,5 +213,20 @@ TEST_CASE("advice gives the figures that a details page lacks") {
              .work.shared_conflicts == 31);
 }
 
+TEST_CASE("a launcher's rank before each line is not part of the page") {
+  const Trace trace = read_text(R"(0: "ID","Process ID","Kernel Name","Metric Name","Metric Unit","Metric Value"
+0: "0","7","k","Duration","us","2"
+1: "0","8","k","Duration","us","3"
+)");
+  CHECK(launches_of(trace) == 2);
+  CHECK(kernel_time_s(trace) == near(5e-6));
+}
+
+TEST_CASE("a raw page that lost its row of units is not read as nanoseconds") {
+  const std::string header = "ID,Process ID,Kernel Name,gpu__time_duration.sum\n";
+  CHECK(contains(error_reading(header + "0,7,k,651.74\n"), "row of units"));
+  CHECK(kernel_time_s(read_text(header + "0,7,k,651740\n")) == near(651.74e-6));
+}
+
 }  // namespace
 }  // namespace portent::test

@@ -209,5 +209,22 @@ TEST_CASE("grouping keeps the launches, the time and the work") {
   }));
 }
 
+TEST_CASE("times under another title are not dropped silently") {
+  CHECK(contains(error_reading("Kernel Name,Elapsed (ms),flop_count_sp\nk,1,2\n"), "'Elapsed (ms)' is not known"));
+  CHECK(contains(error_reading("Dispatch ID,Kernel Name,Start Timestamp,End Timestamp\n0,k,1,2\n"), "Start Timestamp"));
+  CHECK(kernel_time_s(read_text("Kernel Name,Setup [s],Duration [s]\nk,1,2\n")) == near(2));
+}
+
+TEST_CASE("stalls come from the samples of warps where they were not counted") {
+  const Kernel kernel =
+      counted_kernel("t4", "smsp__pcsamp_sample_count,smsp__pcsamp_warps_issue_stalled_long_scoreboard", "400,100");
+  CHECK(*kernel.observed.stalls.memory == near(0.25));
+}
+
+TEST_CASE("the L1 hit rate of Maxwell and Pascal, 50% on a stream, is left out") {
+  CHECK_FALSE(counted_kernel("gtx-980", "tex_cache_hit_rate", "50").observed.l1_hit_rate);
+  CHECK(*counted_kernel("v100-pcie", "tex_cache_hit_rate", "50").observed.l1_hit_rate == near(0.5));
+}
+
 }  // namespace
 }  // namespace portent::test

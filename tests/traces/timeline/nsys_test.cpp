@@ -161,5 +161,13 @@ TEST_CASE("text statistics may have a decimal comma, or no unit") {
   CHECK(test::kernel_time_s(trace) == near(2e-6));
 }
 
+TEST_CASE("statistics are found at the end of a long log") {
+  std::string log;
+  for (int step = 0; step < 9000; ++step) log += std::string(99, '.') + '\n';
+  const Trace trace = test::read_text(log + "Time (%),Total Time (ns),Instances,Name\n100.0,2500,2,k\n");
+  CHECK(test::kernel_time_s(trace) == test::near(2.5e-6));
+  CHECK(test::contains(test::error_reading(log), "no known format"));
+}
+
 }  // namespace
 }  // namespace portent

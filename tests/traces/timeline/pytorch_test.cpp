@@ -169,5 +169,13 @@ TEST_CASE("damaged and empty traces are explained") {
                        "left out"));
 }
 
+TEST_CASE("the profiler's infinite rates and unescaped names are taken as it means them") {
+  const Trace trace = read_text(document({event("python_function", "C:\\Users\\ada\\u.py(3):\tf", 0, 9),
+                                          event("kernel", "inf", 1, 2, R"("blocks per SM": inf, "rate":-nan)")},
+                                         R"(, "traceName": "D:\logs")"));
+  CHECK(trace.kernels.at(0).name == "inf");
+  CHECK(test::kernel_time_s(trace) == near(2e-6));
+}
+
 }  // namespace
 }  // namespace portent

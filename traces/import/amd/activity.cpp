@@ -81,13 +81,11 @@ void apply_stalls(const Counters& counters, Kernel& kernel) {
   kernel.observed.stalls.dependency = share(executing).scaled(1 - 1 / cycles_per_quad);
 }
 
-// As rocprof-compute defines them.
-void apply_hit_rates(const Counters& counters, Observation& observed) {
+// As rocprof-compute defines it.
+void apply_l2_hit_rate(const Counters& counters, Observation& observed) {
   const Quantity hits = counters.figure(l2_hits);
   observed.l2_hit_rate =
       as_share(first_known({hits / (hits + counters.figure(l2_misses)), counters.figure(l2_hit_share)}));
-  const Quantity missed = counters.figure(l1_read_requests) + counters.figure(l1_write_requests);
-  observed.l1_hit_rate = rest_of(missed / counters.figure(l1_accesses));
 }
 
 }  // namespace
@@ -96,7 +94,7 @@ void apply_activity(const Counters& counters, const Chip& chip, Kernel& kernel) 
   Observation& observed = kernel.observed;
   const Quantity duration_us = observed.duration_s.scaled(1e6);
   fill_in(observed.core_mhz, {clock_mhz(counters, chip, duration_us)});
-  apply_hit_rates(counters, observed);
+  apply_l2_hit_rate(counters, observed);
   observed.occupancy = as_share(counters.figure(occupancy_share));
   // RDNA counts cycles in other units, per pair of compute units.
   if (chip.generation == Generation::rdna) return;

@@ -132,8 +132,6 @@ void apply_cache_traffic(const Counters& counters, const Chip& chip, Work& work)
   set_count(work.shared_transactions, counters.get(lds_cycles));
   set_count(work.shared_conflicts, counters.get(lds_conflict_cycles));
   set_count(work.atomic_ops, sum_of(counters, {atomics_with_result, atomics_without_result}));
-  // An upper bound: an access takes the cache's whole width of 64 bytes, however few it needs.
-  set_estimate(work.l1_bytes, counters.get(l1_accesses), 64);
   set_count(work.l2_write_bytes, counters.get(l1_write_requests), 64);
   if (work.l2_bytes) return;
   const double read_size = chip.has_wide_reads() ? 128 : 64;
@@ -144,6 +142,19 @@ void apply_cache_traffic(const Counters& counters, const Chip& chip, Work& work)
     const bool has_short_lines = chip.generation == Generation::vega || chip.generation == Generation::cdna1;
     set_estimate(work.l2_bytes, counters.get(l2_requests), has_short_lines ? 64 : 128);
   }
+}
+
+// An access serves four lanes, whatever their width; AMD's own formula takes 64 bytes, two to four times too many for
+// single values. So each lane is taken to ask for one value, and L1 to see at least what it passed on.
+void apply_l1_traffic(const Counters& counters, Kernel& kernel) {
+  constexpr double lanes_per_access = 4;
+  Work& work = kernel.work;
+  const auto accesses = counters.get(l1_accesses);
+  if (!accesses) return;
+  const double value_bytes = work.fp64_instructions.value_or(0) > work.fp32_instructions.value_or(0) ? 8 : 4;
+  work.l1_bytes = Quantity::derived(std::max(*accesses * lanes_per_access * value_bytes, work.l2_bytes.value_or(0)));
+  if (work.l2_bytes && *work.l1_bytes > 0)
+    kernel.observed.l1_hit_rate = Quantity::derived(1 - *work.l2_bytes / *work.l1_bytes);
 }
 
 Quantity fabric_read_bytes(const Counters& counters, const Chip& chip) {
@@ -192,6 +203,7 @@ void apply_live_counters(const Counters& counters, const Chip& chip, Kernel& ker
   apply_instructions(counters, active_lanes, kernel);
   apply_arithmetic(counters, active_lanes, work);
   apply_cache_traffic(counters, chip, work);
+  apply_l1_traffic(counters, kernel);
   work.dram_read_bytes = fabric_read_bytes(counters, chip);
   work.dram_write_bytes = fabric_write_bytes(counters);
   apply_activity(counters, chip, kernel);

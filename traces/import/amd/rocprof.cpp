@@ -1,10 +1,13 @@
 #include "traces/import/amd/rocprof.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
 
+#include "base/text.hpp"
 #include "traces/import/amd/agents.hpp"
 #include "traces/import/amd/chip.hpp"
 #include "traces/import/amd/layouts.hpp"
@@ -34,6 +37,20 @@ class FirstPass {
   std::map<Layout, std::string> folders_;
 };
 
+// Side files describe a whole machine, so those of one run agree.
+void add_agents(Source& source, Layout layout, std::vector<Agent>& agents) {
+  const std::vector<Agent> more = read_agents(source, layout);
+  const std::string& architecture = more.front().clues.architecture;
+  const auto agrees = [&](const Agent& agent) { return agent.clues.architecture == architecture; };
+  if (!agents.empty() && std::ranges::none_of(agents, agrees)) {
+    throw Error({source.name()},
+                fmt::format("the inputs come from different GPUs ({} and {})",
+                            printable(agents.front().clues.architecture), printable(architecture)),
+                "several inputs are merged as one run; give each GPU's profile to a command of its own");
+  }
+  agents.insert(agents.end(), more.begin(), more.end());
+}
+
 RunFiles sort_files(std::vector<Source>& sources) {
   RunFiles files;
   FirstPass first_pass;
@@ -42,7 +59,7 @@ RunFiles sort_files(std::vector<Source>& sources) {
   for (Source& source : sources) {
     const Layout layout = layout_of(source.head());
     if (layout == Layout::agents || layout == Layout::system || layout == Layout::rocminfo) {
-      for (Agent& agent : read_agents(source, layout)) files.agents.push_back(std::move(agent));
+      add_agents(source, layout, files.agents);
     } else if (layout == Layout::dispatches) {
       DispatchTable table(source);
       if (table.has_counters()) {

@@ -26,8 +26,15 @@ struct DetailsColumns {
   std::size_t value = 0;
 };
 
+/// `srun --label` and `mpirun --tag-output` put the rank before each line, and so into its first cell: 0: "12".
+std::string_view without_line_prefix(std::string_view cell) {
+  if (cell.size() < 2 || !cell.ends_with('"')) return cell;
+  cell.remove_suffix(1);
+  return cell.substr(cell.rfind('"') + 1);
+}
+
 DetailsColumns details_columns(const Header& header) {
-  return {header.find("ID"),
+  return {without_line_prefix(header.cell(0)) == "ID" ? 0 : header.find("ID"),
           header.find("Process ID"),
           header.find("Kernel Name"),
           header.find("Grid Size"),
@@ -66,9 +73,11 @@ class DetailsReader {
   using Key = std::pair<std::string, std::int64_t>;  ///< The process and the ID.
   static constexpr std::size_t most_open = 10'000;
 
+  std::string_view launch_id() const { return without_line_prefix(csv_.text(columns_.id)); }
+
   bool is_launch_row() const {
     if (csv_.row().size() <= *columns_.kernel) return false;
-    if (parse_number(csv_.text(columns_.id ? columns_.id : columns_.invocations))) return true;
+    if (parse_number(columns_.id ? launch_id() : csv_.text(columns_.invocations))) return true;
     if (!find_counter(csv_.text(columns_.metric))) return false;
     throw Error(csv_.location(), quote(csv_.text(columns_.id)) + " is not the ID of a launch",
                 "correct it, or export the page again");
@@ -102,7 +111,7 @@ class DetailsReader {
   NcuLaunch& launch_of_row() {
     const std::string_view name = csv_.text(columns_.kernel);
     const std::string_view process = columns_.id ? csv_.text(columns_.process) : summary_key();
-    const std::int64_t id = parse_integer(csv_.text(columns_.id)).value_or(0);
+    const std::int64_t id = parse_integer(launch_id()).value_or(0);
     if (current_ == open_.end() || current_->first.second != id || current_->first.first != process) {
       current_ = open_.find({std::string(process), id});
     }

@@ -1,3 +1,4 @@
+#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "traces/import/ncu/launches.hpp"
 #include "traces/import/ncu/metrics.hpp"
 #include "traces/import/ncu/pages.hpp"
+#include "traces/import/nvidia/counter_ids.hpp"
 
 namespace portent {
 namespace {
@@ -54,13 +56,27 @@ RawColumns raw_columns(const Header& header, const std::vector<std::string_view>
   return columns;
 }
 
+/// Without units, values must be in base units, and then a duration is whole nanoseconds.
+void refuse_lost_units(const CsvReader& csv, const MetricColumn& metric) {
+  if (metric.id != nv::gpu_time || !metric.unit.empty()) return;
+  const std::string_view cell = csv.text(metric.column);
+  if (is_missing_value(cell) || !split_value(cell).unit.empty()) return;
+  const double duration = csv.number_in(metric.column, split_value(cell).number);
+  if (duration == std::floor(duration)) return;
+  throw Error(csv.location(), "the duration " + quote(cell) + " has no unit",
+              "keep the row of units that ncu writes under the header");
+}
+
 NcuLaunch launch_of_raw_row(const CsvReader& csv, const RawColumns& columns) {
   NcuLaunch launch{.capability = std::string(csv.text(columns.capability))};
   launch.kernel = {.name = std::string(csv.text(columns.kernel)),
                    .shape = {shape_in_cell(csv, columns.grid), shape_in_cell(csv, columns.block)}};
   launch.set_text(gpu_name_metric, csv.text(columns.gpu_name));
   launch.set_text(opcode_metric, csv.text(columns.opcodes));
-  for (const auto& [column, id, unit] : columns.metrics) launch.set(id, counter_in_cell(csv, column, id, unit));
+  for (const MetricColumn& metric : columns.metrics) {
+    refuse_lost_units(csv, metric);
+    launch.set(metric.id, counter_in_cell(csv, metric.column, metric.id, metric.unit));
+  }
   return launch;
 }
 

@@ -80,13 +80,14 @@ enum Id : CounterId {
   dram_read_rate, dram_write_rate,
   // Warps
   occupancy_percent, occupancy_fraction, ipc_active, ipc_elapsed, cycles_per_issue, cycles_per_instruction,
-  eligible_per_scheduler, eligible_per_sm, compute_share, memory_share, memory_pipes_share,
+  eligible_per_scheduler, eligible_per_sm, compute_share, memory_share, memory_pipes_share, warp_samples,
   // Families, which the functions below index
   first_tensor_ops,
   first_pipe = first_tensor_ops + all_precisions.size(),
   first_stall_cycles = first_pipe + count_of<Pipe> * count_of<Basis>,
   first_stall_share = first_stall_cycles + count_of<Stall>,
-  first_fp = first_stall_share + count_of<Stall>,
+  first_stall_samples = first_stall_share + count_of<Stall>,
+  first_fp = first_stall_samples + count_of<Stall>,
   end = first_fp + count_of<Width> * count_of<Fp>,
 };
 // clang-format on
@@ -107,5 +108,6 @@ constexpr CounterId tensor_ops(Precision precision) { return list_id(first_tenso
 /// Cycles that a warp waits per instruction that it issues.
 constexpr CounterId stall_cycles(Stall reason) { return list_id(first_stall_cycles, reason); }
 constexpr CounterId stall_share(Stall reason) { return list_id(first_stall_share, reason); }
+constexpr CounterId stall_samples(Stall reason) { return list_id(first_stall_samples, reason); }
 
 }  // namespace portent::nv

@@ -171,6 +171,7 @@ constexpr auto traffic_entries = std::to_array<Entry>({
      "smsp__average_warp_latency_per_inst_issued.ratio|Warp Cycles Per {Issued Instruction,Issue Active}"},
     {cycles_per_instruction, "smsp__average_warps_active_per_inst_executed.ratio|Warp Cycles Per Executed Instruction"},
     {eligible_per_scheduler, "smsp__warps_eligible.avg.per_cycle_active|Eligible Warps Per Scheduler"},
+    {warp_samples, "smsp__pcsamp_sample_count"},
     {eligible_per_sm, "eligible_warps_per_cycle"},
     {compute_share,
      "sm__throughput.avg.pct_of_peak_sustained_elapsed|Compute {(SM) ,}Throughput|{Compute (SM),SM} [%]|SOL SM",
@@ -275,6 +276,7 @@ void add_stall_names(std::vector<CounterName>& names, Stall reason) {
   add_names(names,
             {stall_share(reason),
              fmt::format("smsp__warp_issue_stalled_{}_per_warp_active.pct|{}", entry.reason, entry.nvprof), percent});
+  add_names(names, {stall_samples(reason), fmt::format("smsp__pcsamp_warps_issue_stalled_{}{{,s}}", entry.reason)});
 }
 
 /// `letter` starts the width's opcodes; `nvprof` is that tool's word for it.

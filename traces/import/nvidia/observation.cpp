@@ -66,8 +66,9 @@ void fill_stalls(const Launch& launch, Observation& observed) {
   static_assert(stall_fields.size() == count_of<Stall>);
   for (std::size_t i = 0; i < stall_fields.size(); ++i) {
     const auto reason = static_cast<Stall>(i);
-    observed.stalls.*stall_fields[i].member = as_share(first_known(
-        {launch[stall_share(reason)], launch[stall_cycles(reason)] / observed.warp_cycles_per_instruction}));
+    observed.stalls.*stall_fields[i].member = as_share(
+        first_known({launch[stall_share(reason)], launch[stall_cycles(reason)] / observed.warp_cycles_per_instruction,
+                     launch[stall_samples(reason)] / launch[warp_samples]}));
   }
 }
 
@@ -81,7 +82,9 @@ void fill_observation(const Launch& launch, Observation& observed) {
       if_positive(first_known({launch[cycles_per_issue], launch[cycles_per_instruction]}));
   observed.eligible_warps =
       first_known({launch[eligible_per_sm], launch[eligible_per_scheduler].scaled(schedulers_per_sm)});
-  observed.l1_hit_rate = as_share(first_known({launch[l1_hit_rate], launch[global_hit_rate]}));
+  // Maxwell and Pascal look each word up twice, so that a pure stream reads as 50%.
+  const bool counts_own_hits = launch.capability >= 50 && launch.capability < 70;
+  if (!counts_own_hits) observed.l1_hit_rate = as_share(first_known({launch[l1_hit_rate], launch[global_hit_rate]}));
   observed.l2_hit_rate = as_share(launch[l2_hit_rate]);
   fill_utilisation(launch, first_known({observed.active_share, Quantity::derived(1)}), observed.utilisation);
   fill_stalls(launch, observed);

@@ -7,6 +7,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "traces/import/pytorch/loose_json.hpp"
 
 namespace portent {
 namespace {
@@ -119,9 +120,15 @@ class EventCutter {
     return false;
   }
 
+  bool offer_batch_mended() {
+    batch_ = strict_json_of(batch_);
+    batch_.reserve(batch_.size() + parser_padding);
+    return take_(batch_);
+  }
+
   void deliver() {
     if (whole_events_ == 0) return;
-    if (!offer_events_up_to(whole_events_)) {
+    if (!offer_events_up_to(whole_events_) && !offer_batch_mended()) {
       throw Error({source_.name()},
                   fmt::format("the JSON is damaged between bytes {} and {}", dropped_, dropped_ + whole_events_),
                   "export the trace again");

@@ -14,6 +14,7 @@
 #include "traces/import/merge_kernels.hpp"
 #include "traces/import/pytorch/event_batches.hpp"
 #include "traces/import/pytorch/launch_log.hpp"
+#include "traces/import/pytorch/loose_json.hpp"
 #include "traces/import/reader.hpp"
 #include "traces/import/shape.hpp"
 
@@ -149,7 +150,7 @@ class KinetoReader {
       for_each_kineto_item(events, [this](KinetoValue event) { read_event(kineto_event(event)); });
       return events.error() == simdjson::SUCCESS;
     });
-    const KinetoValue rest = parser_.parse(envelope.json);
+    const KinetoValue rest = parser_.parse(strict_json_of(envelope.json));
     if (rest.error() != simdjson::SUCCESS) {
       throw Error({source_.name()}, "the JSON around the events is damaged", "export the trace again");
     }
@@ -302,7 +303,8 @@ class KinetoReader {
 int recognise_kineto(std::string_view head) {
   const auto has = [head](std::string_view part) { return head.find(part) != std::string_view::npos; };
   const std::string_view text = trim(head);
-  if (text.starts_with('{')) return has("\"traceEvents\"") || has("\"deviceProperties\"") ? 2 : 0;
+  if (text.starts_with('{'))
+    return has("\"traceEvents\"") || has("\"deviceProperties\"") || has("\"distributedInfo\"") ? 2 : 0;
   return text.starts_with('[') && has("\"ph\"") && has("\"ts\"") ? 2 : 0;
 }
 
