@@ -43,6 +43,8 @@ portent_embed(portent_library devices/catalog devices/architectures sim/data tra
               report/assets)
 portent_registry(portent_library traces/import/readers traces/import/reader.hpp Reader reader)
 portent_registry(portent_library sim/models sim/model.hpp Model model)
+portent_registry(portent_library sim/advice/steps sim/advice/step.hpp Step step)
+portent_registry(portent_library sim/advice/run_steps sim/advice/step.hpp RunStep run_step)
 
 if(NOT PORTENT_PROGRAM)
   return()

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
 #include <memory>
 
 #include "base/error.hpp"
@@ -9,6 +11,7 @@
 #include "cli/predicting.hpp"
 #include "report/chrome_trace.hpp"
 #include "report/prediction_view.hpp"
+#include "sim/advice/assume.hpp"
 
 namespace portent {
 namespace {
@@ -19,6 +22,7 @@ struct PredictArguments : CommonArguments {
   bool explain = false;
   std::optional<std::int64_t> top;
   std::string timeline;
+  std::vector<std::string> assumed;
 };
 
 PredictionView view_of(const PredictArguments& arguments) {
@@ -67,6 +71,8 @@ void write_predicted_timeline(const std::string& path, const Trace& trace, const
 
 int run_predict(const PredictArguments& arguments) {
   const PredictionView view = view_of(arguments);
+  std::vector<Supposition> suppositions;
+  std::ranges::transform(arguments.assumed, std::back_inserter(suppositions), parse_supposition);
   const Catalog catalog = catalog_of(arguments);
   const std::vector<Device> targets = select_devices(catalog, arguments.devices);
   const bool writes_timeline = !arguments.timeline.empty();
@@ -74,11 +80,11 @@ int run_predict(const PredictArguments& arguments) {
 
   const auto constants = constants_of(arguments);
   const Trace trace = trace_of(arguments, catalog);
-  const Prediction prediction = predict(trace, catalog, targets,
-                                        {.model = arguments.model,
-                                         .constants = constants.get(),
-                                         .explain = arguments.explain,
-                                         .keep_placements = writes_timeline});
+  const Prediction prediction = predict_supposing(trace, catalog, targets, suppositions,
+                                                  {.model = arguments.model,
+                                                   .constants = constants.get(),
+                                                   .explain = arguments.explain,
+                                                   .keep_placements = writes_timeline});
   print_caveats(prediction);
   if (writes_timeline) write_predicted_timeline(arguments.timeline, trace, prediction.devices.front());
   print_prediction(trace, prediction, format_of(arguments), view);
@@ -95,6 +101,10 @@ std::vector<Option> predict_options(PredictArguments& arguments) {
       {"--top", &arguments.top, "List only the N longest kernels in a table.", "N"},
       {"--timeline", &arguments.timeline, "Write the predicted timeline on one GPU as Chrome trace JSON, for Perfetto.",
        "FILE"},
+      {"--assume", &arguments.assumed,
+       "Predict as if a step of `portent advise` were taken (precision), or a quantity of the work were scaled "
+       "(dram=0.5). Add @NAME for some kernels only.",
+       "CHANGE"},
       model_option(arguments.model),
       format_option(arguments),
       reference_option(arguments),

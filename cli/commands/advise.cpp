@@ -1,0 +1,54 @@
+#include <memory>
+
+#include "cli/tuning.hpp"
+#include "report/advice/views.hpp"
+
+namespace portent {
+namespace {
+
+int run_advise(const TuningArguments& arguments) {
+  const std::size_t top = top_kernels(arguments);
+  const Catalog catalog = catalog_of(arguments);
+  std::optional<Device> target;
+  if (!arguments.devices.empty()) target = only_device(catalog, arguments.devices, "--device");
+  const auto constants = constants_of(arguments);
+  const Trace trace = trace_of(arguments, catalog);
+  const Advice advice =
+      advise(trace, catalog, target ? &*target : nullptr,
+             {.top = top, .chain = {.keep_results = arguments.keep_results}, .constants = constants.get()});
+  for (const std::string& line : advice.notes) note(line);
+  const Format format = format_of(arguments);
+  if (format == Format::json) {
+    JsonWriter json;
+    write_advice(json, trace, advice);
+    print(json.take());
+  } else {
+    print(format == Format::csv ? advice_csv(trace, advice) : advice_text(trace, advice, output_style()));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command advise_command() {
+  const auto arguments = std::make_shared<TuningArguments>();
+  std::vector<Option> options{
+      inputs_option(*arguments),
+      {"--device", &arguments->devices, "The GPU to tune for; by default the profiled one.", "SPEC"},
+      {"--top", &arguments->top, "Advise on the N longest kernels; 10 by default.", "N"},
+  };
+  add_tuning_options(*arguments, options);
+  return {
+      .name = "advise",
+      .summary = "Say what bounds each kernel, and what each change to it would gain",
+      .description =
+          "Each step of a chain changes the trace, which is simulated again; the step that gains most comes next. "
+          "A speed-up is over the step before. A step that the profile cannot judge is named with the counters "
+          "that would decide it.",
+      .examples = {"portent advise example:demo", "portent advise profile.ncu-rep --device mi300x --keep-results"},
+      .options = options,
+      .run = [arguments] { return run_advise(*arguments); },
+  };
+}
+
+}  // namespace portent

@@ -1,0 +1,135 @@
+#include "sim/advice/advice.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "sim/advice/whole_run.hpp"
+#include "sim/ceilings.hpp"
+
+namespace portent {
+namespace {
+
+/// Up to this share of the FP32 rate, an FP64 unit is there only so that programs run.
+constexpr double token_fp64_share = 1.0 / 8;
+/// Host-side steps are arithmetic on the critical path; an edit is taken to get at least half of the saving.
+constexpr double least_saving_share = 0.5;
+
+/// Each vendor's first GPU with both a full FP64 rate and FP64 matrix units: the least that a user need move to.
+std::vector<const Device*> entry_fp64_devices(const Catalog& catalog) {
+  std::vector<const Device*> devices;
+  for (const Vendor vendor : {Vendor::nvidia, Vendor::amd}) {
+    const Device* least = nullptr;
+    const auto rank = [](const Device& d) { return std::pair(d.year, vector_peak_flops(d, Precision::fp64)); };
+    for (const Device& device : catalog.devices) {
+      const bool is_full = 2 * device.rates.fp64 >= device.rates.fp32 && device.rates.matrix[Precision::fp64] > 0;
+      if (device.vendor == vendor && is_full && (least == nullptr || rank(device) < rank(*least))) least = &device;
+    }
+    if (least != nullptr) devices.push_back(least);
+  }
+  return devices;
+}
+
+std::vector<Relief> reliefs_of(const KernelAdvice& advice, const Tuner& tuner, const Catalog& catalog) {
+  const Rates& rates = tuner.device().rates;
+  std::vector<Relief> reliefs;
+  if (advice.bottleneck.bound != Resource::fp64 || rates.fp64 > token_fp64_share * rates.fp32) return reliefs;
+  for (const Device* device : entry_fp64_devices(catalog)) {
+    const Start there = start_of(tuner.on(*device));
+    const double speedup = there.time_s ? advice.start.time_s->value / there.time_s->value : 0;
+    if (speedup > worthwhile_speedup) reliefs.push_back({device->id, device->name, speedup, there.launch.bound});
+  }
+  return reliefs;
+}
+
+KernelAdvice advise_kernel(std::size_t index, const WholeRun& run, const Catalog& catalog,
+                           const ChainOptions& options) {
+  KernelAdvice advice{index, run.starts()[index]};
+  if (!advice.start.time_s) return advice;
+  run.with_tuner(index, [&](const Tuner& tuner) {
+    advice.bottleneck = bottleneck_of(advice.start, tuner);
+    advice.chain = chain_from(advice.start, tuner, options);
+    advice.reliefs = reliefs_of(advice, tuner, catalog);
+  });
+  // No counter could promise more than the little that is left.
+  if (advice.bottleneck.is_at_limit && advice.bottleneck.ceiling == Resource::dram) advice.chain.undecided.clear();
+  return advice;
+}
+
+void add_application_gains(const WholeRun& run, double whole_s, KernelAdvice& advice) {
+  std::vector<double> times_s = run.times_s();
+  for (ChainStep& step : advice.chain.steps) {
+    times_s[advice.kernel] = step.time_s;
+    const double after_s = run.whole_s(times_s);
+    step.application_speedup = whole_s / after_s;
+    whole_s = after_s;
+  }
+}
+
+std::vector<double> tuned_times_s(const WholeRun& run, const Advice& advice, std::optional<double> Range::* end) {
+  std::vector<double> times_s = run.times_s();
+  for (const KernelAdvice& kernel : advice.kernels) {
+    const Range& speedup = kernel.chain.speedup;
+    times_s[kernel.kernel] /= end != nullptr ? (speedup.*end).value_or(speedup.value) : speedup.value;
+  }
+  return times_s;
+}
+
+/// Gives the seconds that they save.
+double add_run_steps(const Trace& trace, const WholeRun& run, Advice& advice) {
+  const std::vector<RunStep> steps = registered_run_steps();
+  if (!run.has_timeline()) {
+    for (const RunStep& step : steps) advice.undecided_run_steps.push_back(step.recipe);
+    return 0;
+  }
+  ApplicationTime time = run.replay(tuned_times_s(run, advice, nullptr), true);
+  const double before_s = time.wall_s;
+  for (const RunStep& step : steps) {
+    const Saving saving = step.judge(*trace.timeline, time, run.device());
+    const auto speedup_by = [&](double share) { return time.wall_s / (time.wall_s - share * saving.seconds); };
+    if (!(speedup_by(1) >= worthwhile_speedup)) continue;
+    advice.run_steps.push_back(
+        {step.recipe, saving.evidence, {speedup_by(1), speedup_by(least_saving_share), speedup_by(1)}});
+    take_off(saving, time);
+  }
+  return before_s - time.wall_s;
+}
+
+void add_totals(const Trace& trace, const WholeRun& run, Advice& advice) {
+  const double saved_s = add_run_steps(trace, run, advice);
+  advice.tuned_time_s = run.whole_s(tuned_times_s(run, advice, nullptr)) - saved_s;
+  if (advice.tuned_time_s <= 0) return;
+  const double kept = advice.tuned_time_s / (advice.tuned_time_s + saved_s);
+  const double slow_s = run.whole_s(tuned_times_s(run, advice, &Range::low)) * std::lerp(1.0, kept, least_saving_share);
+  const double fast_s = run.whole_s(tuned_times_s(run, advice, &Range::high)) * kept;
+  advice.speedup = {advice.time_s / advice.tuned_time_s, advice.time_s / slow_s, advice.time_s / fast_s};
+}
+
+}  // namespace
+
+Advice advise(const Trace& trace, const Catalog& catalog, const Device* target, const AdviceOptions& options) {
+  const std::optional<Identified> found = reference_of(trace, catalog);
+  if (!found && target == nullptr && !trace.kernels.empty()) {
+    throw UsageError("the trace was not measured on a GPU", "name the one to tune for with --device");
+  }
+  const WholeRun run(trace, found ? &found->device : nullptr, target,
+                     options.constants != nullptr ? *options.constants : builtin_constants());
+  Advice advice{.device = run.device(),
+                .is_reference = target == nullptr,
+                .profiled_vendor = found ? found->device.vendor : run.device().vendor,
+                .is_wall_time = run.has_timeline(),
+                .time_s = run.whole_s(run.times_s()),
+                .speedup = {1, 1, 1}};
+  const double kernels_s = std::accumulate(run.times_s().begin(), run.times_s().end(), 0.0);
+  for (const std::size_t index : run.longest(options.top)) {
+    KernelAdvice& kernel = advice.kernels.emplace_back(advise_kernel(index, run, catalog, options.chain));
+    kernel.share = kernels_s > 0 ? run.times_s()[index] / kernels_s : 0;
+    add_application_gains(run, advice.time_s, kernel);
+  }
+  add_totals(trace, run, advice);
+  advice.notes = notes_on(trace, found);
+  return advice;
+}
+
+}  // namespace portent

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/advice/step.hpp"
+#include "sim/model.hpp"
+
+namespace portent {
+
+/// One version of a kernel, and how it would run.
+struct Trial {
+  Kernel kernel;
+  Estimate launch;
+  double time_s = 0;  ///< Of all launches.
+};
+
+/// A step's best proposal, simulated.
+struct Move {
+  Recipe recipe;
+  Trial trial;
+  std::string evidence;
+  bool changes_results = false;
+};
+
+/// The least time in which a GPU could move a launch's DRAM bytes and do its useful arithmetic.
+struct Floor {
+  double time_s = 0;
+  Resource resource = Resource::dram;
+  double dram_bytes = 0;  ///< That reach this GPU's DRAM.
+};
+
+/// Simulates versions of one profiled kernel on one GPU. Its arguments must outlive it.
+class Tuner {
+ public:
+  /// `reference` is null for a kernel that never ran.
+  Tuner(const Kernel& profiled, const Device* reference, const Device& device, const Constants& constants)
+      : profiled_(profiled), reference_(reference), device_(device), constants_(constants) {}
+
+  const Device& device() const { return device_; }
+  Tuner on(const Device& other) const { return {profiled_, reference_, other, constants_}; }
+  Job job(const Kernel& version) const;
+  Trial as_profiled() const;
+  Trial simulate(const Kernel& version) const;
+  Floor floor(const Kernel& version) const;
+
+  /// No step applies to a kernel that is known by its duration alone.
+  Judgement judge(const Step& step, const Kernel& version) const;
+  /// The fastest of the step's proposals that can launch, whether it gains or not.
+  std::optional<Move> apply(const Step& step, const Kernel& version) const;
+  /// The launch shape nearest to the profiled one that the GPU accepts.
+  std::optional<Trial> refit() const;
+
+ private:
+  const Kernel& profiled_;
+  const Device* reference_;
+  const Device& device_;
+  const Constants& constants_;
+};
+
+}  // namespace portent
