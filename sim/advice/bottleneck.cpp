@@ -63,12 +63,12 @@ std::string grid_figures(const Job& job, const Device& device) {
                      job.blocks == 1 ? "block" : "blocks", job.block.threads, percent_text(resident / room));
 }
 
-std::string figures_behind(const Start& start, const Tuner& tuner, const Floor& floor) {
+std::string figures_behind(Resource bound, const Start& start, const Tuner& tuner, const Floor& floor) {
   if (start.kernel.operation) return {};
   const Device& device = tuner.device();
   const Job job = tuner.job(start.kernel);
   const auto rate = [](double bytes_per_s) { return format_quantity(bytes_per_s, Dimension::bytes_per_second); };
-  switch (start.launch.bound) {
+  switch (bound) {
     case Resource::dram:
       return fmt::format("it moves {}, and the GPU sustains {}", rate(floor.dram_bytes / start.launch.time_s),
                          rate(ceilings_at_settings(device).dram_bytes));
@@ -114,17 +114,19 @@ bool has_known_bound(const Kernel& kernel) {
 
 Bottleneck bottleneck_of(const Start& start, const Tuner& tuner) {
   if (!has_known_bound(start.kernel)) return {.sentence = duration_only_sentence(start, tuner)};
-  const Resource bound = start.launch.bound;
-  Bottleneck found{.bound = bound};
+  Bottleneck found;
   const Floor floor = tuner.floor(start.kernel);
   // Without counters, the demands on the other units are typical ones and not this kernel's.
   if (has_counters(start.kernel)) found.busy = busiest_units(start.launch);
-  if (floor.time_s > 0 && (has_counters(start.kernel) || floor.resource == bound)) {
+  if (floor.time_s > 0 && (has_counters(start.kernel) || floor.resource == start.launch.bound)) {
     found.share_of_best = std::min(floor.time_s / start.launch.time_s, 1.0);
     found.ceiling = floor.resource;
     found.is_at_limit = *found.share_of_best >= at_limit_share;
   }
-  const std::string figures = figures_behind(start, tuner, floor);
+  // Other units may be as busy, but only relieving the one that is at its ceiling could gain anything.
+  const Resource bound = found.is_at_limit ? floor.resource : start.launch.bound;
+  found.bound = bound;
+  const std::string figures = figures_behind(bound, start, tuner, floor);
   found.sentence =
       figures.empty() ? fmt::format("{}.", cause_of(bound)) : fmt::format("{} ({}).", cause_of(bound), figures);
   if (found.is_at_limit) found.sentence += fmt::format(" It is at the {} limit.", label_of(floor.resource));

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "sim/advice/step.hpp"
+#include "sim/floor.hpp"
 #include "sim/model.hpp"
 
 namespace portent {
@@ -22,13 +23,6 @@ struct Move {
   bool changes_results = false;
 };
 
-/// The least time in which a GPU could move a launch's DRAM bytes and do its useful arithmetic.
-struct Floor {
-  double time_s = 0;
-  Resource resource = Resource::dram;
-  double dram_bytes = 0;  ///< That reach this GPU's DRAM.
-};
-
 /// Simulates versions of one profiled kernel on one GPU. Its arguments must outlive it.
 class Tuner {
  public:
@@ -41,7 +35,7 @@ class Tuner {
   Job job(const Kernel& version) const;
   Trial as_profiled() const;
   Trial simulate(const Kernel& version) const;
-  Floor floor(const Kernel& version) const;
+  Floor floor(const Kernel& version) const { return floor_of(version, reference_, device_, constants_); }
 
   /// No step applies to a kernel that is known by its duration alone.
   Judgement judge(const Step& step, const Kernel& version) const;

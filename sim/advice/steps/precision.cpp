@@ -8,6 +8,9 @@
 namespace portent {
 namespace {
 
+/// An FP64 division or root refines the special-function unit's first guess by one Newton step more than an FP32 one.
+constexpr double newton_step_instructions = 4;
+
 /// Only the arithmetic changes: whether the arrays can be narrower too is not in a profile. Where a thread's accesses
 /// are of 4 bytes the data is taken to be float already, so its conversions go.
 Judgement judge_precision(const Situation& now) {
@@ -19,14 +22,18 @@ Judgement judge_precision(const Situation& now) {
   }
   Kernel kernel = now.kernel;
   scale_demand(kernel, Resource::fp64, 0);
-  kernel.work.fp32_instructions = Quantity::derived((load.fp32 + load.fp64) * load.lane_utilisation);
+  const double refining =
+      std::min(newton_step_instructions * load.special * load.fp64 / (load.fp32 + load.fp64), load.fp64 / 3);
+  double removed = refining;
+  kernel.work.fp32_instructions = Quantity::derived((load.fp32 + load.fp64 - refining) * load.lane_utilisation);
   kernel.work.fp32_flops = sum_of_known({work.fp32_flops, work.fp64_flops});
   kernel.work.fp32_fmas = sum_of_known({work.fp32_fmas, work.fp64_fmas});
   if (const double width = access_width_of(now).value_or(0); width > 3 && width < 6 && load.conversion > 0) {
-    const double removed = std::min(load.conversion, load.global_lanes);
-    kernel.work.conversion_ops = work.conversion_ops.scaled(1 - removed / load.conversion);
-    add_issued(kernel, load, -removed);
+    const double conversions = std::min(load.conversion, load.global_lanes);
+    kernel.work.conversion_ops = work.conversion_ops.scaled(1 - conversions / load.conversion);
+    removed += conversions;
   }
+  add_issued(kernel, load, -removed);
   return propose({kernel,
                   fmt::format("{} of the instructions are FP64, which this GPU runs at 1/{:.0f} of its FP32 rate",
                               percent_text(load.fp64 / std::max(load.issue, load.fp64)),
