@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -17,6 +18,16 @@ inline std::optional<std::string> real_ncu() {
   auto ncu = find_program(named != nullptr ? named : "ncu");
   if (!ncu) MESSAGE("skipped: Nsight Compute's ncu is not on PATH, and PORTENT_NCU does not name it");
   return ncu;
+}
+
+/// The folder of the samples that ship with it.
+inline std::optional<std::filesystem::path> ncu_samples() {
+  const std::optional<std::string> ncu = real_ncu();
+  if (!ncu) return std::nullopt;
+  const std::filesystem::path samples = std::filesystem::canonical(*ncu).parent_path() / "extras/samples";
+  if (std::filesystem::exists(samples)) return samples;
+  MESSAGE("skipped: there is no ", samples.string());
+  return std::nullopt;
 }
 
 }  // namespace portent::test
