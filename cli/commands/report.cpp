@@ -50,6 +50,7 @@ int run_report(const ReportArguments& arguments) {
   report.prediction = predict(report.trace, catalog, targets, options);
   print_caveats(report.prediction);
   add_explanations(report, catalog, options);
+  report.advice = advice_for_report(report.trace, catalog, targets, constants.get());
   if (weighs_purchase(arguments.buying)) {
     report.comparison =
         compare({workload_of("the profile", 1, report.trace, report.prediction)}, targets, prices, assumptions);

@@ -38,7 +38,7 @@ function startReport() {
   const report = pageData();
   const draw = () => {
     const view = currentView(report, choose);
-    const parts = [drawCards, drawRanking, drawGpuTable, drawTradeOff, drawSplit, drawMap, drawRoofline, drawKernelTable, drawKernel, drawOrigins];
+    const parts = [drawCards, drawRanking, drawGpuTable, drawTradeOff, drawSplit, drawMap, drawRoofline, drawKernelTable, drawKernel, drawAdvice, drawOrigins];
     for (const drawPart of parts) drawPart(view);
   };
   /**

@@ -95,11 +95,13 @@ function fillSelect(id, labels) {
 }
 
 /**
+ * Text between backticks is set as code.
  * @param {string} id
  * @param {string[]} lines
  */
 function showList(id, lines) {
-  byId(id).replaceChildren(...lines.map((line) => element("li", {}, [line])));
+  const partsOf = (/** @type {string} */ line) => line.split(/`([^`]+)`/).map((part, i) => (i % 2 ? element("code", {}, [part]) : part));
+  byId(id).replaceChildren(...lines.map((line) => element("li", {}, partsOf(line))));
 }
 
 /** @param {{title: string, value: string, detail: string}[]} cards */

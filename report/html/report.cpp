@@ -98,13 +98,14 @@ std::string device_label(const Device& device) {
 std::string report_page(const Report& report, const PageOrigin& origin) {
   const Ranking ranked = ranked_devices(report.prediction);
   const auto& purchase = report.comparison;
-  return html_page({.kind = "prediction",
-                    .headline = purchase ? purchase_headline(*purchase) : report_headline(report.prediction, ranked),
-                    .lead = purchase ? purchase_lead(*purchase) : report_lead(report, ranked),
-                    .body_file = "report.html",
-                    .script_files = {"report_gpus.js", "report_kernels.js", "report_kernel.js", "report.js"},
-                    .data_json = report_data(report)},
-                   origin);
+  return html_page(
+      {.kind = "prediction",
+       .headline = purchase ? purchase_headline(*purchase) : report_headline(report.prediction, ranked),
+       .lead = purchase ? purchase_lead(*purchase) : report_lead(report, ranked),
+       .body_file = "report.html",
+       .script_files = {"report_gpus.js", "report_kernels.js", "report_kernel.js", "report_advice.js", "report.js"},
+       .data_json = report_data(report)},
+      origin);
 }
 
 }  // namespace portent

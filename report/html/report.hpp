@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "report/html/pages.hpp"
+#include "report/html/report_advice.hpp"
 #include "sim/compare/compare.hpp"
 #include "sim/predict.hpp"
 
@@ -16,6 +17,7 @@ struct Report {
   Prediction prediction;
   /// By kernel, for the fastest device.
   std::vector<std::optional<Explanation>> explanations;
+  std::vector<DeviceAdvice> advice;  ///< For each of the prediction's devices.
   /// Where the user gave prices or constraints. Its candidates are the prediction's devices, in their order.
   std::optional<Comparison> comparison;
 };

@@ -24,21 +24,6 @@ constexpr std::array<std::pair<const char*, const char*>, 5> key_figures{{{"DRAM
                                                                           {"FP64 rate", "ceilings.fp64_flops"},
                                                                           {"DRAM latency", "latencies.dram"}}};
 
-/// Sentences that many kernels share are written once and named by their index.
-class SentencePool {
- public:
-  std::size_t index_of(const std::string& sentence) {
-    const auto [entry, is_new] = indices_.emplace(sentence, sentences_.size());
-    if (is_new) sentences_.push_back(sentence);
-    return entry->second;
-  }
-  const std::vector<std::string>& sentences() const { return sentences_; }
-
- private:
-  std::map<std::string, std::size_t> indices_;
-  std::vector<std::string> sentences_;
-};
-
 /// What the page shows of a kernel on any GPU.
 struct PageKernel {
   std::size_t index = 0;  ///< In the trace.
@@ -123,22 +108,24 @@ void write_packed_outcome(JsonWriter& json, const KernelPrediction& kernel, doub
                        static_cast<int>(launch.bound), adjusted_ops, fmt::join(permilles, ",")));
 }
 
-void write_purchase(JsonWriter& json, const Report& report, const DevicePrediction& result) {
-  const auto index = static_cast<std::size_t>(&result - report.prediction.devices.data());
+void write_purchase(JsonWriter& json, const Report& report, std::size_t index) {
   const auto& purchase = report.comparison;
   json.field("cost", purchase ? value_of(purchase->candidates[index].cost_per_run) : std::nullopt);
-  json.field("excluded", purchase && result.time_s ? purchase->candidates[index].excluded : "");
+  json.field("excluded",
+             purchase && report.prediction.devices[index].time_s ? purchase->candidates[index].excluded : "");
   json.field("is_recommended", purchase && purchase->recommendation && purchase->recommendation->best == index);
 }
 
 void write_page_device(JsonWriter& json, const Report& report, const DevicePrediction& result,
-                       const std::vector<PageKernel>& kernels) {
+                       const std::vector<PageKernel>& kernels, SentencePool& pool) {
   const Device& device = result.device;
   const auto& reference = report.prediction.reference;
   write_device_totals(json, report.trace, report.prediction, result);
   json.field("vendor", name_of(device.vendor)).field("tags", device.tags);
   json.field("is_reference", reference && reference->id == device.id);
-  write_purchase(json, report, result);
+  const auto index = static_cast<std::size_t>(&result - report.prediction.devices.data());
+  write_purchase(json, report, index);
+  write_page_advice(json, report.advice[index], device.vendor, pool);
   write_descriptor(json, device);
   write_peaks(json, device);
   json.key("kernels").begin_array();
@@ -164,6 +151,7 @@ void write_page_explanation(JsonWriter& json, const Explanation& explanation, Se
 
 void write_page_kernel(JsonWriter& json, const Report& report, const PageKernel& shown, SentencePool& pool) {
   const Kernel& kernel = report.trace.kernels[shown.index];
+  json.field("trace_index", shown.index);
   json.field("name", kernel.name).field("label", shown.label).field("grid", shape_text(kernel.shape.grid));
   json.field("launches", kernel.launches).field("time_s", total_of(kernel, kernel.observed.duration_s));
   json.field("flops", roofline_work(kernel).flops).field("dram_bytes", shown.mix.dram_bytes);
@@ -213,13 +201,13 @@ std::string report_data(const Report& report) {
   const auto ranked = ranked_devices(report.prediction);
   const std::vector<PageKernel> kernels = page_kernels(report, *ranked.front());
   JsonWriter json(0);
+  SentencePool pool;
   write_page_basis(json.begin_object(), report);
   json.key("devices").begin_array();
   for (std::size_t i = 0; i < ranked.size(); ++i) {
-    write_page_device(json.begin_object().field("index", i), report, *ranked[i], kernels);
+    write_page_device(json.begin_object().field("index", i), report, *ranked[i], kernels, pool);
     json.end_object();
   }
-  SentencePool pool;
   json.end_array().key("kernels").begin_array();
   for (std::size_t i = 0; i < kernels.size(); ++i) {
     write_page_kernel(json.begin_object().field("index", i), report, kernels[i], pool);

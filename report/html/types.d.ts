@@ -18,6 +18,9 @@ type HeatMap = { device: string; held: string; x: HeatAxis; y: HeatAxis; time_s:
 /** A kernel on a GPU, or why it has no time. Demands are in thousandths of the time, by resource. */
 type PackedOutcome = string | [time_s: number, spread: Maybe, bound: number, adjusted_ops: number, demands: number[]];
 
+/** Its numbers other than the speed-up index the sentences. */
+type TuningStep = Record<"speedup" | "how" | "evidence" | "code", number> & { step: string; changes_results: boolean; needs_next: boolean };
+
 type Descriptor = { label: string; is_approximation: boolean; origins: [origin: string, source: string][] };
 
 type Gpu = Descriptor &
@@ -39,11 +42,15 @@ type Gpu = Descriptor &
     peak_ops: Record<string, number>;
     roofs: { label: string; flops: number }[];
     kernels: PackedOutcome[];
+    tuned_kernels: number;
+    chains: Record<number, { undecided: number; steps: TuningStep[] } | undefined>;
+    risks: { kernel: Maybe; severity: string; text: number }[];
   };
 
 /** `time_s` is of all launches and the other figures are of one. Numbers in `assumptions` index the sentences. */
 type KernelInfo = {
   index: number;
+  trace_index: number;
   name: string;
   label: string;
   grid: string;

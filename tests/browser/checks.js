@@ -105,6 +105,18 @@ function checkTimelineReport() {
   check(all("#roofline .empty, #quadrant .empty").length === 2, "charts without counters say what they lack");
 }
 
+/** The demo's conv_rows has bank conflicts, and its cool_kernel computes in FP64, which an L4 does slowly. */
+function checkAdvice() {
+  const chooseKernel = (/** @type {string} */ name) => enter("kernel", String(textsOf("#kernel option").indexOf(name)));
+  enter("gpu", String(textsOf("#gpu option").indexOf("H100 SXM")));
+  chooseKernel("conv_rows");
+  check(textsOf("#chain strong").some((step) => step.startsWith("bank-conflicts")), "the chain removes the conflicts");
+  enter("gpu", String(textsOf("#gpu option").indexOf("L4")));
+  chooseKernel("cool_kernel");
+  check(textsOf("#risks li").some((risk) => risk.includes("FP64")), "the FP64 rate is a risk");
+  check(byId("price-name").textContent === "cost" && textsOf("#cards dt").includes("Cheapest"), "prices add the cost");
+}
+
 function checkAccuracy() {
   checkChart("scatter");
   check(textsOf("#cards dt + dd").join(" ") === "3 30.0% 20.0% 67%", "the cards summarise the errors");

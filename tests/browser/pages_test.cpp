@@ -81,6 +81,14 @@ TEST_CASE("the report of a bare timeline splits the wall time") {
   check_in_browser(report.out, "checkTimelineReport()");
 }
 
+TEST_CASE("the report has tuning chains and porting risks, and costs where there are prices") {
+  const TempDir dir;
+  const std::string prices = dir.write("prices.csv", "device,price\nh100-sxm,25000\nl4,2500\n");
+  const Outcome report = run_portent({"report", "example:demo", "--prices", prices, "-o", "-"});
+  REQUIRE_MESSAGE(report.status == 0, report.err);
+  check_in_browser(report.out, "checkAdvice()");
+}
+
 TEST_CASE("a report has the same bytes wherever it is written, and names its command and licences") {
   const TempDir dir;
   const auto written = [&](const char* name) {
