@@ -15,7 +15,7 @@ struct Constants {
   double pipe_efficiency = 0;
   double fp64_conversions = 0;
   double l1_efficiency = 0;
-  double l2_efficiency = 0;
+  double cache_efficiency = 0;
   double far_partition_cost = 0;
   double l2_capacity_share = 0;
   double l2_retention = 0;
@@ -58,7 +58,7 @@ struct ConstantSpec {
   std::string_view name;
   double Constants::* member;
   ModelPart part;
-  double prior;  ///< Where a fit starts, and where it stays if the measurements say nothing.
+  double prior;  ///< Where a fit starts, and what it is weakly pulled to.
   double low;
   double high;
   std::string_view unit;

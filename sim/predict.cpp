@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "sim/profile_gaps.hpp"
+#include "sim/replay/anchor.hpp"
 
 namespace portent {
 namespace {
@@ -21,7 +22,10 @@ KernelPrediction predict_kernel(const Model& model, const Question& question, bo
   KernelPrediction result;
   if (explain) result.explanation.emplace();
   result.launch = model.estimate(question, explain ? &*result.explanation : nullptr);
-  if (!result.launch.failure.empty()) return result;
+  if (!result.launch.failure.empty()) {
+    result.is_unmeasured = !lack_of(question.kernel, question.reference).empty();
+    return result;
+  }
   const Kernel& launched = question.changed != nullptr ? *question.changed : question.kernel;
   const double time_s = result.launch.time_s * static_cast<double>(launched.launches);
   result.time_s = range_around(time_s, result.launch.spread);
@@ -30,12 +34,17 @@ KernelPrediction predict_kernel(const Model& model, const Question& question, bo
   return result;
 }
 
+/// A launch that the profiler failed to measure is left out of the totals; one that cannot launch leaves no total.
+bool is_left_out(const KernelPrediction& kernel) { return kernel.is_unmeasured; }
+
 /// Kernels of one program err together, so the ends of their intervals add as they are. Nothing if a part is unknown.
 std::optional<Range> total_range(const std::vector<KernelPrediction>& kernels,
                                  std::optional<Range> KernelPrediction::* part) {
+  if (std::ranges::all_of(kernels, is_left_out)) return std::nullopt;
   Range total{0, 0, 0};
   for (const KernelPrediction& kernel : kernels) {
     const std::optional<Range>& range = kernel.*part;
+    if (!range && is_left_out(kernel)) continue;
     if (!range) return std::nullopt;
     total.value += range->value;
     total.low = total.low && range->low ? std::optional(*total.low + *range->low) : std::nullopt;
@@ -46,17 +55,18 @@ std::optional<Range> total_range(const std::vector<KernelPrediction>& kernels,
 
 Resource bound_of_most_time(const std::vector<KernelPrediction>& kernels) {
   ByResource<double> bound_s;
-  for (const KernelPrediction& kernel : kernels) bound_s[kernel.launch.bound] += kernel.time_s->value;
+  for (const KernelPrediction& kernel : kernels) bound_s[kernel.launch.bound] += kernel.time_s.value_or(Range{}).value;
   return *std::ranges::max_element(all_resources, {}, [&](Resource r) { return bound_s[r]; });
 }
 
 std::optional<double> measured_kernel_time_s(const Trace& trace) {
   double total = 0;
   for (const Kernel& kernel : trace.kernels) {
+    if (!kernel.observed.duration_s && !lack_of(kernel, nullptr).empty()) continue;
     if (!kernel.observed.duration_s) return std::nullopt;
     total += *kernel.observed.duration_s * static_cast<double>(kernel.launches);
   }
-  return total;
+  return total > 0 ? std::optional(total) : std::nullopt;
 }
 
 void replay_application(const Trace& trace, const Application& application, bool keep_placements,
@@ -65,7 +75,7 @@ void replay_application(const Trace& trace, const Application& application, bool
     std::vector<double> ratios;
     ratios.reserve(trace.kernels.size());
     for (std::size_t i = 0; i < trace.kernels.size(); ++i) {
-      const Range& time_s = *result.kernels[i].time_s;
+      const Range time_s = result.kernels[i].time_s.value_or(Range{0, 0, 0});
       const double measured_s =
           trace.kernels[i].observed.duration_s.value_or(0) * static_cast<double>(trace.kernels[i].launches);
       ratios.push_back(measured_s > 0 ? (end != nullptr ? *(time_s.*end) : time_s.value) / measured_s : 1);

@@ -24,12 +24,13 @@ struct KernelPrediction {
   std::optional<Range> time_s;  ///< Absent where `launch.failure` says why.
   std::optional<Range> energy_j;
   std::optional<Explanation> explanation;
+  bool is_unmeasured = false;  ///< The profile has neither its time nor its work, so the totals leave it out.
 };
 
 struct DevicePrediction {
   Device device;
   std::vector<KernelPrediction> kernels;  ///< As in the trace.
-  std::optional<Range> time_s;            ///< Of all kernels; absent if any has none.
+  std::optional<Range> time_s;            ///< Of all kernels; absent if a measured one has none.
   std::optional<Range> energy_j;
   std::optional<double> speedup;               ///< Over the measured kernel time.
   std::optional<Resource> bound;               ///< Of most of the time.

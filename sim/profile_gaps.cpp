@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/replay/anchor.hpp"
+
 namespace portent {
 namespace {
 
@@ -32,7 +34,12 @@ std::string_view fuller_profile(Vendor vendor) {
 
 std::vector<std::string> profile_gaps(const Trace& trace, const std::optional<Device>& reference) {
   std::vector<std::string> gaps;
-  if (std::ranges::any_of(trace.kernels, [](const Kernel& k) { return !k.observed.duration_s; })) {
+  const auto is_blank = [&](const Kernel& k) { return !lack_of(k, reference ? &*reference : nullptr).empty(); };
+  if (const auto blank = std::ranges::count_if(trace.kernels, is_blank); blank > 0) {
+    gaps.push_back(fmt::format("the totals leave out {} of {} kernels, which have neither a duration nor counts", blank,
+                               trace.kernels.size()));
+  }
+  if (std::ranges::any_of(trace.kernels, [&](const Kernel& k) { return !k.observed.duration_s && !is_blank(k); })) {
     gaps.emplace_back(
         "kernels without a measured time are predicted from their counts alone; a duration would narrow the interval "
         "most");

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numbers>
+
 #include <set>
 
 #include "sim/replay/anchor.hpp"
@@ -28,12 +28,10 @@ struct Sample {
   bool is_untimed = false;
 };
 
-/// About `count` of them. Steps of the golden ratio do not fall in with the regular order of the trials.
 std::vector<Trial> thinned(const std::vector<Trial>& trials, std::size_t count) {
   std::vector<Trial> kept;
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    const double place = std::fmod(static_cast<double>(i) * std::numbers::phi, 1.0);
-    if (place * static_cast<double>(trials.size()) < static_cast<double>(count)) kept.push_back(trials[i]);
+    if (is_in_sample(i, trials.size(), count)) kept.push_back(trials[i]);
   }
   return kept;
 }
@@ -110,7 +108,10 @@ Constants fit_part(const std::vector<Suite>& suites, ModelPart part, const Trial
   const std::vector<Sample> samples = samples_of(suites, part, keep);
   double total_weight = 0;
   for (const Sample& sample : samples) total_weight += sample.weight;
-  if (total_weight == 0) return constants;
+  if (total_weight == 0) {
+    for (const ConstantSpec& spec : specs) constants.*spec.member = builtin_constants().*spec.member;
+    return constants;
+  }
   for (const Sample& sample : samples) {
     problem.weights.insert(problem.weights.end(), sample.trials.size(),
                            sample.weight / total_weight / static_cast<double>(sample.trials.size()));
@@ -133,7 +134,13 @@ Constants fit_part(const std::vector<Suite>& suites, ModelPart part, const Trial
     }
     return residuals;
   };
-  return constants_at(fit(problem, std::vector<double>(specs.size(), 0.0)));
+  const std::vector<double> fitted = fit(problem, std::vector<double>(specs.size(), 0.0));
+  constants_at(fitted);
+  // A constant that no measurement moved keeps its built-in value.
+  for (std::size_t i = 0; i < specs.size(); ++i) {
+    if (fitted[i] == 0) constants.*specs[i].member = builtin_constants().*specs[i].member;
+  }
+  return constants;
 }
 
 /// Fits to the trials that `keep` passes, and adds the predictions of those that `test` passes.
@@ -147,8 +154,6 @@ void predict_fold(const std::vector<Suite>& suites, const TrialFilter& keep, con
     std::ranges::move(run_trials(suites[i], trials, find_model("replay"), constants), std::back_inserter(held_out[i]));
   }
 }
-
-const std::string& gpu_id(const Suite& suite, std::size_t row) { return suite.devices[suite.measurements[row].gpu].id; }
 
 }  // namespace
 
@@ -180,14 +185,14 @@ HeldOut leave_programs_out(const std::vector<Suite>& suites, int folds, const Pr
 HeldOut leave_gpus_out(const std::vector<Suite>& suites, const Progress& progress) {
   std::set<std::string> gpus;
   for (const Suite& suite : suites) {
-    for (const Trial& trial : suite.trials) gpus.insert(gpu_id(suite, trial.target));
+    for (const Trial& trial : suite.trials) gpus.insert(gpu_of_row(suite, trial.target).id);
   }
   HeldOut held_out(suites.size());
   double done = 0;
   for (const std::string& gpu : gpus) {
-    const auto test = [&](const Suite& suite, const Trial& trial) { return gpu_id(suite, trial.target) == gpu; };
+    const auto test = [&](const Suite& suite, const Trial& trial) { return gpu_of_row(suite, trial.target).id == gpu; };
     const auto keep = [&](const Suite& suite, const Trial& trial) {
-      return !test(suite, trial) && gpu_id(suite, trial.source) != gpu;
+      return !test(suite, trial) && gpu_of_row(suite, trial.source).id != gpu;
     };
     predict_fold(suites, keep, test, held_out);
     if (progress) progress(++done / static_cast<double>(gpus.size()));

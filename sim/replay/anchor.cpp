@@ -36,9 +36,15 @@ void anchor_operation(const Kernel& kernel, const Constants& constants, Anchor& 
 
 void anchor_power(const Kernel& kernel, const Constants& constants, Anchor& anchor) {
   if (kernel.observed.power_w.value_or(0) <= 0) return;
-  const Knobs<double> knobs = knobs_of(settings_of_run(kernel, *anchor.reference));
+  Settings limited = settings_of_run(kernel, *anchor.reference);
+  limited.clock_is_fixed = false;
+  Knobs<double> knobs = knobs_of(limited);
+  knobs.power_limit_w = unlimited_power_w;
   const Replayed<double> run = replay(plan_of(anchor, *anchor.reference, constants), knobs);
   anchor.power_surprise = *kernel.observed.power_w * run.time_s / run.energy_j;
+  // The surprise moves the power limit, which did not hold this run back further than it was measured.
+  const Replayed<double> anchored = replay(plan_of(anchor, *anchor.reference, constants), knobs_of(limited));
+  if (!anchor.operation) anchor.limit_scale = std::min(1.0, *kernel.observed.duration_s / anchored.limited_s);
 }
 
 void apply_change(const Kernel& changed, const Constants& constants, Anchor& anchor) {
@@ -151,7 +157,11 @@ Plan plan_of(const Anchor& anchor, const Device& target, const Constants& consta
     plan = plan_of_instructions(anchor, target, constants);
   }
   plan.fixed_s = anchor.fixed_s;
+  const double limited_s =
+      anchor.operation && anchor.power_surprise ? replay(plan, knobs_of(target.stock)).limited_s : 0;
   plan.power.anchor = carried(anchor.power_surprise.value_or(1), constants.power_transfer, anchor, target);
+  // A library call's time at the stock limit is its own model's, whatever the measured power.
+  if (limited_s > 0) plan.limit_scale *= limited_s / replay(plan, knobs_of(target.stock)).limited_s;
   return plan;
 }
 

@@ -123,10 +123,7 @@ PORTENT_INLINE void replay_memory(const Plan& plan, const Knobs<V>& knobs, Repla
   r.dram_bytes = past_l2 * l3_miss;
   r.l2_s = V(plan.l2_cycles) * r.cycle_s;
   r.l3_s = past_l2 * V(plan.l3_s_per_byte);
-  // Opening rows and turning the bus take fixed nanoseconds, so a slower memory clock loses fewer of its cycles to
-  // them.
-  const V slack = V(plan.dram_timing_share) * maximum(V(1) - knobs.mem_mhz * V(1 / plan.stock_mem_mhz), V(0));
-  r.dram_s = r.dram_bytes * V(plan.dram_s_per_byte_at_1_gbs) * (V(1) - slack) / knobs.bandwidth_gbs;
+  r.dram_s = r.dram_bytes * V(plan.dram_s_per_byte_at_1_gbs) / knobs.bandwidth_gbs;
 }
 
 template <class V>
@@ -136,10 +133,12 @@ PORTENT_INLINE void replay_waits(const Plan& plan, const Knobs<V>& knobs, Replay
   r.rounds = filled + V(plan.whole_wave_share) * (round_up(filled) - filled);
   const V chains = V(plan.straggler_rounds) + V(plan.round_weight) * r.rounds;
 
+  // Half of the time off the chip is DRAM's fixed timings, and half runs at the memory clock.
+  const V off_chip_s = V(plan.off_chip_wait_s) * (V(0.5) + V(0.5 * plan.stock_mem_mhz) / knobs.mem_mhz);
   const ByWait<double>& cycles = plan.wait_cycles;
   r.wait_s.arithmetic = chains * V(cycles.arithmetic) * r.cycle_s;
   r.wait_s.on_chip = chains * V(cycles.on_chip) * r.cycle_s;
-  r.wait_s.memory = chains * (V(cycles.memory) * r.cycle_s + V(plan.off_chip_wait_s));
+  r.wait_s.memory = chains * (V(cycles.memory) * r.cycle_s + off_chip_s);
   r.wait_s.sm_queue = r.busiest_sm_blocks * V(cycles.sm_queue) * r.cycle_s;
   r.wait_s.bandwidth_queue = V(cycles.bandwidth_queue) * maximum(maximum(r.l2_s, r.l3_s), r.dram_s);
   r.wait_s.global_queue = V(cycles.global_queue) * r.cycle_s;
@@ -158,7 +157,8 @@ PORTENT_INLINE V voltage_squared(const PowerPlan& p, const V& core_mhz) {
 template <class V>
 PORTENT_INLINE V power_limited_s(const Plan& plan, const Knobs<V>& knobs, const V& dram_j, const V& sm_s_at_boost) {
   const PowerPlan& p = plan.power;
-  const V budget_w = maximum(knobs.power_limit_w - V(p.idle_w), V(0.1) * knobs.power_limit_w);
+  const V limit_w = knobs.power_limit_w * V(1 / p.anchor);
+  const V budget_w = maximum(limit_w - V(p.idle_w), V(0.1) * limit_w);
   const V at_boost_s = (V(p.core_j + p.busy_sm_j) + dram_j) / budget_w;
   const V at_floor_s = (V(p.core_j * p.voltage_floor) + dram_j) / budget_w;
   return maximum(square_root(at_boost_s * minimum(sm_s_at_boost, at_boost_s)), at_floor_s);

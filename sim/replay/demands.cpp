@@ -18,8 +18,6 @@ constexpr double l2_port_bytes = 48;
 constexpr double l2_bytes_per_atomic = 32;
 
 constexpr double integer_multiply_share = 0.15;
-/// The best streaming benchmarks reach this share of the pins' bandwidth; refresh takes the rest.
-constexpr double best_dram_efficiency = 0.93;
 constexpr double typical_ilp = 1.5;
 /// L1 looks up one line of four sectors in a cycle.
 constexpr double l1_cycles_per_scattered_sector = 0.25;
@@ -172,7 +170,7 @@ Plan plan_of(const Job& job, const Device& device, const Constants& constants) {
                                                        : job.load.l2_bytes;
   plan.pipe_cycles = sm_cycles_of(job, l2_bytes, device, constants);
   for (double& cycles : plan.pipe_cycles.values) cycles /= job.blocks * constants.pipe_efficiency;
-  const double l2_width = constants.l2_efficiency * device.ceilings.l2_bytes /
+  const double l2_width = constants.cache_efficiency * device.ceilings.l2_bytes /
                           (device.stock.core_mhz * 1e6 * partition_penalty(device, constants));
   plan.pipe_cycles[Resource::l2] = l2_bytes / l2_width;
   plan.pipe_cycles[Resource::atomics] = job.load.atomics * l2_bytes_per_atomic / l2_width;
@@ -181,10 +179,11 @@ Plan plan_of(const Job& job, const Device& device, const Constants& constants) {
   plan.launch_cycles = constants.launch_cycles + constants.launch_cycles_per_sm * device.stock.sms;
 
   plan.traffic = job.traffic;
-  if (device.stock.l3_mib > 0) plan.l3_s_per_byte = 1 / device.ceilings.l3_bytes;
+  if (device.stock.l3_mib > 0) {
+    plan.l3_s_per_byte =
+        1 / std::max(constants.cache_efficiency * device.ceilings.l3_bytes, device.stock.bandwidth_gbs * 1e9);
+  }
   plan.dram_s_per_byte_at_1_gbs = device.stock.bandwidth_gbs / device.ceilings.dram_bytes;
-  plan.dram_timing_share =
-      std::max(1 - 1e-9 * (1 + device.ecc_traffic) / (best_dram_efficiency * plan.dram_s_per_byte_at_1_gbs), 0.0);
   plan.stock_mem_mhz = device.stock.mem_mhz;
   plan_waits(job, l2_bytes, device, constants, plan);
 

@@ -25,7 +25,7 @@ void add_replay_terms(const Anchor& anchor, const ReplayRun* reference, const Re
   }
   const std::array names{"latency: dependent instructions", "latency: shared memory, special functions",
                          "latency: global memory",          "latency: queues in the SM",
-                         "latency: queues at L2 and DRAM",  "latency: contended atomics, fences",
+                         "latency: queues at L2 and DRAM",  "latency: units that all SMs share",
                          "latency: cold code and constants"};
   for (std::size_t i = 0; i < names.size(); ++i) {
     add(names[i], Dimension::seconds,

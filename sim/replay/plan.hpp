@@ -76,13 +76,12 @@ struct Plan {
   double l2_cycles = 0;
   double l3_s_per_byte = 0;
   double dram_s_per_byte_at_1_gbs = 0;
-  double dram_timing_share = 0;  ///< Of that time, the part lost to DRAM's timings at the stock clock.
-  double stock_mem_mhz = 1;
 
   /// The first three are of one wave, `sm_queue` is of one block, and the last two are of the launch.
   /// `bandwidth_queue` is a multiple of the busiest memory level's time.
   ByWait<double> wait_cycles{};
-  double off_chip_wait_s = 0;  ///< Of one wave. DRAM's timings are fixed in nanoseconds.
+  double off_chip_wait_s = 0;  ///< Of one wave, at the stock memory clock.
+  double stock_mem_mhz = 1;
 
   double whole_wave_share = 0;
   double round_weight = 1;

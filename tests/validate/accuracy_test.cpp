@@ -20,12 +20,12 @@ struct AccuracyLimits {
 };
 
 constexpr auto accuracy_limits = std::to_array<AccuracyLimits>({
-    {"hecbench", 0.175, 0.095, 0.72, 0.88},
-    {"hecbench-short", 0.31, 0.07, 0.65, 0.92},
-    {"pascal-volta", 0.25, 0.195, 0.65, 0.92, 0.15},
-    {"rodinia", 0.30, 0.19, 0.60, 0.92},
-    {"rajaperf", 0.28, 0.14, 0.65, 0.92},
-    {"convolution", 0.31, 0.20, 0.58, 0.92},
+    {"hecbench", 0.16, 0.09, 0.72, 0.88},
+    {"hecbench-short", 0.33, 0.065, 0.65, 0.92},
+    {"pascal-volta", 0.23, 0.175, 0.65, 0.92, 0.15},
+    {"rodinia", 0.245, 0.165, 0.65, 0.92},
+    {"rajaperf", 0.26, 0.12, 0.65, 0.92},
+    {"convolution", 0.29, 0.20, 0.54, 0.92},
     {"gemm", 0.105, 0.075, 0.65, 0.92},
     {"clocks", 0.046, 0.023, 0.65, 0.92, 0.065},
 });

@@ -83,7 +83,9 @@ TEST_CASE("FP64 work falls to a GeForce's two lanes for each SM") {
 }
 
 TEST_CASE("a power limit of half the draw holds, by lowering the clock") {
-  const Kernel kernel = fma_kernel(Precision::fp32, 80 * 64 * 1.4e9);
+  Kernel kernel = fma_kernel(Precision::fp32, 80 * 64 * 1.4e9);
+  SUBCASE("without a measured power") {}
+  SUBCASE("with one") { kernel.observed.power_w = Quantity::measured(240); }
   const Device v100 = gpu("v100-sxm2");
   const Estimate unlimited = replayed(kernel, v100, gpu("v100-sxm2:core_mhz=1400"));
   const double limit_w = unlimited.power_w.value() / 2;
