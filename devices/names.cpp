@@ -14,10 +14,10 @@ namespace {
 constexpr std::string_view name_digits = "0123456789";
 
 bool is_filler(std::string_view word) {
-  constexpr std::array<std::string_view, 24> fillers{
-      "nvidia", "geforce", "tesla",   "quadro",     "grid",        "amd",       "radeon", "instinct",
-      "tm",     "gpu",     "per",     "gcd",        "oam",         "vf",        "hf",     "accelerator",
-      "with",   "design",  "edition", "generation", "workstation", "blackwell", "series", "graphics"};
+  constexpr std::array<std::string_view, 27> fillers{
+      "nvidia",  "geforce",    "tesla",       "quadro",    "grid",   "amd",      "radeon",      "instinct", "tm",
+      "gpu",     "per",        "gcd",         "oam",       "vf",     "hf",       "accelerator", "with",     "design",
+      "edition", "generation", "workstation", "blackwell", "series", "graphics", "tensor",      "core",     "ecc"};
   return std::ranges::find(fillers, word) != fillers.end();
 }
 
@@ -78,7 +78,7 @@ GpuName parse_gpu_name(std::string_view name) {
       result.memory_gib = gib;
     } else if (word.starts_with("sxm") || word == "pcie") {
       result.form = word == "pcie" ? word : "sxm";
-    } else if (!word.starts_with("hbm")) {
+    } else if (!word.starts_with("hbm") && !word.starts_with("gddr")) {
       result.words.push_back(word == "mobile" ? "laptop" : word);
     }
   }

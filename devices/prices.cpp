@@ -88,15 +88,24 @@ double price_of(const Quote& seen, std::optional<DecimalMark> proven, char separ
                "write it with no thousands separator, or with two decimals");
 }
 
-/// Sellers add the board's maker and words of advertising to a GPU's name.
+/// Sellers add the board's maker and line, its cooling, slot and condition to a GPU's name. Other words may make it
+/// another GPU or a whole server, so they stay.
+bool is_sellers_word(std::string_view written) {
+  static const std::vector<std::string_view> words = split(
+      "asus asrock dell evga gainward gigabyte hpe inno3d leadtek lenovo msi palit pny powercolor sapphire supermicro "
+      "xfx zotac aorus eagle nitro+ pulse rog strix suprim trinity trio tuf ventus windforce founders fe gaming oc "
+      "card module computing passive active blower cooling low profile single-slot dual-slot fhfl "
+      "x16 3.0 4.0 5.0 gen3 gen4 gen5 new used refurbished oem retail bulk",
+      ' ');
+  std::string word = to_lower(written);
+  std::erase_if(word, [](char c) { return c == '(' || c == ')' || c == ','; });
+  return std::ranges::count(words, word) > 0;
+}
+
 std::string without_sellers_words(std::string_view name) {
-  static constexpr std::array<std::string_view, 24> sellers_words{
-      "asus",     "asrock", "dell",     "evga",       "gigabyte", "hpe",     "leadtek", "lenovo",
-      "msi",      "pny",    "sapphire", "supermicro", "xfx",      "zotac",   "tensor",  "core",
-      "founders", "gaming", "oc",       "card",       "module",   "passive", "active",  "computing"};
   std::vector<std::string> kept;
   for (const std::string_view word : split(name, ' ')) {
-    if (std::ranges::count(sellers_words, to_lower(word)) == 0) kept.emplace_back(word);
+    if (!is_sellers_word(word)) kept.emplace_back(word);
   }
   return kept.empty() ? std::string(name) : join(kept, " ");
 }

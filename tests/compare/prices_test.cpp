@@ -85,4 +85,14 @@ TEST_CASE("money for people") {
   CHECK(format_money(0.00031249, "") == "0.000312");
 }
 
+TEST_CASE("a seller's description of the board is not part of the GPU's name") {
+  const auto spec_of_quote = [](const std::string& name) {
+    return price_list("GPU,Price\n" + name + ",100\n").offers.at(0).device;
+  };
+  CHECK(spec_of_quote("NVIDIA RTX A6000 48GB GDDR6 ECC") == "rtx-a6000");
+  CHECK(spec_of_quote("NVIDIA A100 80GB HBM2e PCIe 4.0 x16 Passive (used)") == "a100-pcie-80gb");
+  CHECK(spec_of_quote("ASUS TUF Gaming GeForce RTX 4090 OC Edition 24GB GDDR6X") == "rtx-4090");
+  CHECK(test::contains(test::error_of([&] { spec_of_quote("NVIDIA DGX B200"); }), "unknown device"));
+}
+
 }  // namespace portent

@@ -30,10 +30,13 @@ struct TableLayout {
   bool is_from_ncu = false;
 };
 
-/// Brackets can be part of a name, as in "Memory [%]".
+/// Brackets can be part of a name, as in "Memory [%]". People retype underscores as spaces.
 std::optional<CounterId> counter_of_column(const Header& header, std::size_t column) {
-  const std::optional<CounterId> id = find_counter(header.cell(column));
-  return id ? id : find_counter(header.name(column));
+  if (const std::optional<CounterId> id = find_counter(header.cell(column))) return id;
+  std::string name(header.name(column));
+  if (const std::optional<CounterId> id = find_counter(name)) return id;
+  std::ranges::replace(name, ' ', '_');
+  return find_counter(name);
 }
 
 bool is_column_of_times(const Header& header, std::size_t column) {

@@ -226,5 +226,16 @@ TEST_CASE("the L1 hit rate of Maxwell and Pascal, 50% on a stream, is left out")
   CHECK(*counted_kernel("v100-pcie", "tex_cache_hit_rate", "50").observed.l1_hit_rate == near(0.5));
 }
 
+TEST_CASE("a counter may be typed with spaces") {
+  CHECK(*counted_kernel("t4", "Flop Count SP", "50").work.fp32_flops == 50);
+}
+
+TEST_CASE("a reference that contradicts the profile is pointed out") {
+  const TempDir folder;
+  const std::string file = folder.write("t.csv", "Kernel Name,Device,Duration [us]\nk,Tesla V100-SXM2-16GB,1\n");
+  CHECK(contains(import_trace({file}, {.reference = "t4"}).notes.at(0), "the profile is from v100-sxm2"));
+  CHECK(import_trace({file}, {.reference = "v100-sxm2:core_mhz=1000"}).notes.empty());
+}
+
 }  // namespace
 }  // namespace portent::test
