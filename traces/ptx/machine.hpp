@@ -27,6 +27,10 @@ inline bool has_lane(Mask lanes, std::uint64_t lane) { return ((lanes >> lane) &
 /// Visits the lanes in rising order.
 template <class Action>
 inline void each_lane(Mask lanes, Action action) {
+  if (lanes == all_lanes) {  // The usual case, in a loop that the compiler can unroll.
+    for (unsigned lane = 0; lane < warp_lanes; ++lane) action(lane);
+    return;
+  }
   for (; lanes != 0; lanes &= lanes - 1) action(first_lane(lanes));
 }
 
@@ -109,7 +113,7 @@ struct Context {
   std::uint8_t* made_up = nullptr;
   Mask active = 0;
   bool result_is_made_up = false;  ///< Starts as that of the inputs; a load adds that of the memory.
-  int global_requests = 0;         ///< In this turn of the warp.
+  int global_requests = 0;         ///< In this turn of the warp, not counting stores, which it need not wait for.
 
   Lanes& operator[](Slot slot) const { return registers[slot]; }
   /// The lanes in which a predicate holds.

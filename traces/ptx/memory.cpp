@@ -12,12 +12,16 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "values are copied to and from GPU memory as they lie");
 
+float unit_random(const Buffer& buffer, std::uint64_t index) {
+  return static_cast<float>(static_cast<std::int32_t>(scramble(buffer.seed + index) >> 40)) * 0x1p-24F;
+}
+
 std::uint64_t made_up_element(const Buffer& buffer, std::uint64_t index) {
-  const std::uint64_t value = buffer.fill == Fill::ramp ? index : scramble(buffer.seed + index);
   if (buffer.fill == Fill::random && buffer.element.is_real()) {
-    const double unit = static_cast<double>(static_cast<std::int32_t>(value >> 40)) / (1 << 24);
-    return encode_real(unit * static_cast<double>(std::max<std::uint64_t>(buffer.limit, 1)), buffer.element);
+    return encode_real(unit_random(buffer, index) * static_cast<double>(std::max<std::uint64_t>(buffer.limit, 1)),
+                       buffer.element);
   }
+  const std::uint64_t value = buffer.fill == Fill::ramp ? index : scramble(buffer.seed + index);
   const std::uint64_t bounded = buffer.limit == 0 ? value : value % buffer.limit;
   return buffer.element.is_real() ? encode_real(static_cast<double>(bounded), buffer.element) : bounded;
 }
@@ -63,6 +67,19 @@ const Buffer* nearest_buffer(const std::vector<Buffer>& buffers, std::uint64_t a
   return address - end < (std::uint64_t{1} << 40) ? &before : nullptr;
 }
 
+void make_up_elements(const Buffer& buffer, std::span<std::uint64_t> addresses) {
+  const int shift = std::countr_zero(buffer.element.bytes());
+  const bool is_unit_float = buffer.fill == Fill::random && buffer.element == f32_type && buffer.limit == 0;
+  for (std::uint64_t& entry : addresses) {
+    const std::uint64_t index = (entry - buffer.address) >> shift;
+    entry = is_unit_float ? std::bit_cast<std::uint32_t>(unit_random(buffer, index)) : made_up_element(buffer, index);
+  }
+}
+
+bool MemoryLayer::has_written(const Buffer& buffer) const {
+  return written_buffers_.contains(&buffer) || (below_ != nullptr && below_->has_written(buffer));
+}
+
 const MemoryLayer::Line* MemoryLayer::find_line(std::uint64_t number) const {
   for (const MemoryLayer* layer = this; layer != nullptr; layer = layer->below_) {
     if (layer->lines_.empty()) continue;
@@ -72,14 +89,6 @@ const MemoryLayer::Line* MemoryLayer::find_line(std::uint64_t number) const {
 }
 
 void MemoryLayer::read(const Buffer& buffer, std::uint64_t address, std::span<std::byte> out) const {
-  // Most reads are of one made-up word of a buffer that nothing has written.
-  const bool is_computed = buffer.fill == Fill::random || buffer.fill == Fill::ramp;
-  if (is_computed && out.size() == 4 && buffer.element.bits == 32 && address % 4 == 0 &&
-      find_line(address / line_bytes) == nullptr) {
-    const auto word = static_cast<std::uint32_t>(made_up_element(buffer, (address - buffer.address) / 4));
-    std::memcpy(out.data(), &word, sizeof word);
-    return;
-  }
   while (!out.empty()) {
     const std::size_t start = address % line_bytes;
     const std::size_t count = std::min(out.size(), line_bytes - start);
@@ -99,6 +108,7 @@ void MemoryLayer::write(const Buffer& buffer, std::uint64_t address, std::span<c
     const std::size_t count = std::min(bytes.size(), line_bytes - start);
     auto line = lines_.find(address / line_bytes);
     if (line == lines_.end()) {
+      written_buffers_.insert(&buffer);
       Line fresh;
       read(buffer, address - start, fresh.bytes);
       line = lines_.emplace(address / line_bytes, fresh).first;
@@ -111,6 +121,7 @@ void MemoryLayer::write(const Buffer& buffer, std::uint64_t address, std::span<c
 }
 
 void MemoryLayer::absorb(const MemoryLayer& above) {
+  written_buffers_.insert(above.written_buffers_.begin(), above.written_buffers_.end());
   for (const auto& [number, line] : above.lines_) {
     const auto [mine, is_new] = lines_.try_emplace(number, line);
     if (is_new) continue;

@@ -4,6 +4,7 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -40,6 +41,9 @@ void place_buffer(std::vector<Buffer>& buffers, Buffer buffer, int address_bits)
 /// The buffer that holds `address` or lies nearest to it; null if none is near.
 const Buffer* nearest_buffer(const std::vector<Buffer>& buffers, std::uint64_t address);
 
+/// Replaces each address of an element of a ramp or of random values by that element's bits.
+void make_up_elements(const Buffer& buffer, std::span<std::uint64_t> addresses);
+
 /// Global memory as a layer of written lines. Each block writes to a layer of its own above the launch's, so blocks run
 /// in parallel with no lock, and the result does not depend on their timing.
 class MemoryLayer {
@@ -51,6 +55,8 @@ class MemoryLayer {
   void write(const Buffer& buffer, std::uint64_t address, std::span<const std::byte> bytes);
   /// Takes over the bytes that `above` has written.
   void absorb(const MemoryLayer& above);
+  /// Whether this layer or one below has written to the buffer.
+  bool has_written(const Buffer& buffer) const;
   std::uint64_t held_bytes() const { return lines_.size() * line_bytes; }
 
  private:
@@ -64,6 +70,7 @@ class MemoryLayer {
 
   const MemoryLayer* below_;
   std::unordered_map<std::uint64_t, Line> lines_;
+  std::set<const Buffer*> written_buffers_;
 };
 
 /// SplitMix64: a well-mixed function of its argument, the same on every platform.

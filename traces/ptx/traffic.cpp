@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/units.hpp"
 #include "traces/ptx/grid_reuse.hpp"
@@ -22,11 +21,11 @@ double miss_share(double sectors, double capacity_bytes) {
   return std::clamp(2 * sectors * bytes_per_sector / capacity_bytes - 1.5, 0.0, 1.0);
 }
 
-/// With `sharers` times as many sectors in between as the block itself touches.
-double repeat_misses(const DistanceHistogram& histogram, double sharers, double capacity_bytes) {
+/// `misses_after` gives the share that misses, by the sectors that the block itself touched in between.
+template <class Share>
+double repeat_misses(const DistanceHistogram& histogram, Share misses_after) {
   double misses = 0;
-  for (std::size_t i = 0; i < histogram.size(); ++i)
-    misses += histogram[i] * miss_share(sectors_of_bucket(i) * sharers, capacity_bytes);
+  for (std::size_t i = 0; i < histogram.size(); ++i) misses += histogram[i] * misses_after(sectors_of_bucket(i));
   return misses;
 }
 
@@ -76,9 +75,8 @@ struct CacheModel {
 /// reach L2 in Nsight Compute's sample of strided stores, which asks for 2.36 M and fills 0.79 M.
 double l2_write_bytes(const CacheModel& model) {
   constexpr double store_buffer_bytes = 16 * kibi;
-  const DistanceHistogram& repeats = model.reuse.repeated_stores;
-  const double close =
-      std::accumulate(repeats.begin(), repeats.end(), 0.0) - repeat_misses(repeats, 1, store_buffer_bytes);
+  const double close = repeat_misses(model.reuse.repeated_stores,
+                                     [&](double sectors) { return 1 - miss_share(sectors, store_buffer_bytes); });
   const Counts& counts = model.counts;
   const double joined = std::clamp(close - counts.atomics.sectors, 0.0, counts.stores.sectors) / 2;
   return (counts.stores.sectors - joined + counts.atomics.sectors) * bytes_per_sector;
@@ -88,7 +86,9 @@ double l2_write_bytes(const CacheModel& model) {
 double bytes_past_l1(const CacheModel& model, double capacity_bytes) {
   const double later_blocks = std::max(0.0, 1 - typical_sms / model.reuse.blocks);
   const double still_there = 1 - miss_share(model.footprint.of(1), capacity_bytes);
-  double misses = repeat_misses(model.reuse.repeated_loads, model.blocks_per_sm, capacity_bytes);
+  double misses = repeat_misses(model.reuse.repeated_loads, [&](double sectors) {
+    return miss_share(sectors * model.blocks_per_sm, capacity_bytes);
+  });
   for (const BufferReuse& buffer : model.reuse.buffers)
     misses += buffer.fetched * (1 - buffer.common_share * later_blocks * still_there);
   return misses * bytes_per_sector + l2_write_bytes(model) + model.counts.unaddressed_bytes;
@@ -97,8 +97,10 @@ double bytes_past_l1(const CacheModel& model, double capacity_bytes) {
 /// Blocks of one wave move through their data together, so they meet what they share while it is fresh.
 double bytes_past_l2(const CacheModel& model, double capacity_bytes, bool writes) {
   const double sharers = model.footprint.of(model.wave) / std::max(model.footprint.of(1), 1e-9);
-  double misses =
-      repeat_misses(writes ? model.reuse.repeated_stores : model.reuse.repeated_loads, sharers, capacity_bytes);
+  double misses = repeat_misses(writes ? model.reuse.repeated_stores : model.reuse.repeated_loads, [&](double sectors) {
+    const double reaches_l2 = writes ? 1 : miss_share(sectors * model.blocks_per_sm, typical_l1_bytes);
+    return std::min(reaches_l2, miss_share(sectors * sharers, capacity_bytes));
+  });
   for (const BufferReuse& buffer : model.reuse.buffers) {
     double share = buffer.cold_share;
     for (const auto& [gap, part] : buffer.shares_by_gap) {

@@ -8,8 +8,20 @@ namespace {
 constexpr std::size_t bank_bytes = 4;
 constexpr std::size_t pass_bytes = 128;
 
+/// The usual case, told apart cheaply: the words lie within the length of one row of banks.
+bool fits_one_pass(const Lanes& addresses, Mask lanes, std::size_t word_bytes) {
+  std::uint64_t lowest = ~std::uint64_t{0};
+  std::uint64_t highest = 0;
+  each_lane(lanes, [&](unsigned lane) {
+    lowest = std::min(lowest, addresses[lane]);
+    highest = std::max(highest, addresses[lane]);
+  });
+  return highest - (lowest & ~(word_bytes - 1)) < pass_bytes;
+}
+
 /// The most distinct words that these lanes ask of one bank.
 int deepest_bank(const Lanes& addresses, Mask lanes, std::size_t word_bytes, bool each_lane_counts) {
+  if (!each_lane_counts && fits_one_pass(addresses, lanes, word_bytes)) return 1;
   const int shift = std::countr_zero(word_bytes);
   std::array<Mask, warp_lanes> askers{};  // By bank, one lane for each distinct word.
   std::array<std::uint8_t, warp_lanes> depths{};
@@ -39,10 +51,17 @@ Sectors sectors_of(const Lanes& addresses, Mask lanes, std::size_t size) {
   auto* end = sectors.numbers.begin();
   each_lane(lanes, [&](unsigned lane) { *end++ = addresses[lane]; });
   if (!std::is_sorted(sectors.numbers.begin(), end)) std::sort(sectors.numbers.begin(), end);
-  end = std::unique(sectors.numbers.begin(), end);
-  sectors.used_bytes = static_cast<std::size_t>(end - sectors.numbers.begin()) * size;
-  std::for_each(sectors.numbers.begin(), end, [](std::uint64_t& address) { address /= sector_bytes; });
-  sectors.count = static_cast<std::size_t>(std::unique(sectors.numbers.begin(), end) - sectors.numbers.begin());
+  std::uint64_t previous = ~std::uint64_t{0};
+  std::size_t count = 0;
+  std::size_t distinct = 0;
+  std::for_each(sectors.numbers.begin(), end, [&](std::uint64_t address) {
+    sectors.numbers[count] = address / sector_bytes;
+    count += (address ^ previous) >= sector_bytes ? 1 : 0;
+    distinct += address != previous ? 1 : 0;
+    previous = address;
+  });
+  sectors.count = count;
+  sectors.used_bytes = distinct * size;
   return sectors;
 }
 

@@ -56,23 +56,45 @@ void Access::track_made_up_data(Space space) const {
   if (request_.direction != Direction::store) context_.result_is_made_up |= holds;
 }
 
+void Access::fail_on_chip(unsigned lane, bool is_shared, std::size_t bytes) const {
+  const std::uint64_t address = addresses_[lane];
+  if (address + request_.size <= bytes)
+    fail(lane, fmt::format("at the misaligned offset {}", address), "align the data to the size of the access");
+  fail(lane,
+       fmt::format("at offset {}, outside the {} bytes of {} memory", static_cast<std::int32_t>(address), bytes,
+                   is_shared ? "shared" : "local"),
+       is_shared ? "check the block's size, and give dynamic shared memory with --shared" : "check the index");
+}
+
+const Buffer& Access::checked_buffer(unsigned lane) const {
+  const std::uint64_t address = addresses_[lane];
+  const Buffer* const buffer = nearest_buffer(context_.block.launch.buffers, address);
+  if (buffer == nullptr)
+    fail(lane, fmt::format("at address {:#x}, outside every buffer", address),
+         "give each pointer a buffer:BYTES argument");
+  const std::uint64_t offset = address - buffer->address;
+  const bool is_outside = offset >= buffer->bytes || request_.size > buffer->bytes - offset;
+  const bool is_read_only = buffer->is_constant && request_.direction != Direction::load;
+  if (!is_outside && !is_read_only && (address & (request_.size - 1)) == 0) return *buffer;
+  const char* const cause = is_outside ? "outside" : is_read_only ? "in the constant memory of" : "misaligned in";
+  fail(lane,
+       fmt::format("at offset {}, {} {}, which has {} bytes", static_cast<std::int64_t>(offset), cause,
+                   printable(buffer->name), buffer->bytes),
+       is_outside ? "give a larger buffer, or check the grid and the size arguments" : "check the pointer");
+}
+
 void Access::locate_on_chip(Space space, Mask lanes) {
   if (lanes == 0) return;
   Block& block = context_.block;
   const bool is_shared = space == Space::shared;
+  const std::size_t bytes = is_shared ? block.shared.size() : context_.warp.stacks[0].size();
+  const std::size_t size = request_.size;
+  const std::size_t odd_bits = space == Space::argument ? 0 : size - 1;
+  std::byte* const shared = block.shared.data();
   each_lane(lanes, [&](unsigned lane) {
-    std::vector<std::byte>& memory = is_shared ? block.shared : context_.warp.stacks[lane];
     const std::uint64_t address = addresses_[lane];
-    if (address + request_.size > memory.size()) {
-      fail(lane,
-           fmt::format("at offset {}, outside the {} bytes of {} memory", static_cast<std::int32_t>(address),
-                       memory.size(), is_shared ? "shared" : "local"),
-           is_shared ? "check the block's size, and give dynamic shared memory with --shared" : "check the index");
-    }
-    if ((address & (request_.size - 1)) != 0 && space != Space::argument) {
-      fail(lane, fmt::format("at the misaligned offset {}", address), "align the data to the size of the access");
-    }
-    on_chip_[lane] = &memory[address];
+    if (address + size > bytes || (address & odd_bits) != 0) fail_on_chip(lane, is_shared, bytes);
+    on_chip_[lane] = (is_shared ? shared : context_.warp.stacks[lane].data()) + address;
   });
   track_made_up_data(space);
   if (space == Space::local) block.counts.local_bytes += static_cast<double>(request_.size) * std::popcount(lanes);
@@ -86,30 +108,22 @@ void Access::locate_on_chip(Space space, Mask lanes) {
 
 void Access::locate_in_buffers(Mask lanes) {
   if (lanes == 0) return;
-  const Buffer* buffer = nullptr;
   Mask global = 0;
-  each_lane(lanes, [&](unsigned lane) {
-    const std::uint64_t address = addresses_[lane];
-    if (buffer == nullptr || address - buffer->address >= buffer->bytes)
-      buffer = nearest_buffer(context_.block.launch.buffers, address);
-    if (buffer == nullptr) {
-      fail(lane, fmt::format("at address {:#x}, outside every buffer", address),
-           "give each pointer a buffer:BYTES argument");
-    }
-    const std::uint64_t offset = address - buffer->address;
-    const bool is_outside = offset >= buffer->bytes || request_.size > buffer->bytes - offset;
-    const bool is_read_only = buffer->is_constant && request_.direction != Direction::load;
-    if (is_outside || is_read_only || (address & (request_.size - 1)) != 0) {
-      const char* const cause = is_outside ? "outside" : is_read_only ? "in the constant memory of" : "misaligned in";
-      fail(lane,
-           fmt::format("at offset {}, {} {}, which has {} bytes", static_cast<std::int64_t>(offset), cause,
-                       printable(buffer->name), buffer->bytes),
-           is_outside ? "give a larger buffer, or check the grid and the size arguments" : "check the pointer");
-    }
-    buffers_[lane] = buffer;
-    if (!buffer->is_constant) global |= Mask{1} << lane;
-    if (request_.direction != Direction::store && buffer->fill != Fill::stored) context_.result_is_made_up = true;
-  });
+  while (lanes != 0) {  // One turn for each buffer, and there is seldom more than one.
+    const Buffer& buffer = checked_buffer(first_lane(lanes));
+    const std::uint64_t start = buffer.address;
+    const std::uint64_t last_offset = buffer.bytes - request_.size;
+    const std::size_t odd_bits = request_.size - 1;
+    Mask inside = 0;
+    each_lane(lanes, [&](unsigned lane) {
+      buffers_[lane] = &buffer;
+      if (addresses_[lane] - start <= last_offset && (addresses_[lane] & odd_bits) == 0) inside |= Mask{1} << lane;
+    });
+    lanes &= ~inside;
+    if (inside == all_lanes) buffer_of_all_lanes_ = &buffer;
+    if (!buffer.is_constant) global |= inside;
+    if (request_.direction != Direction::store && buffer.fill != Fill::stored) context_.result_is_made_up = true;
+  }
   if (global != 0) count_global(global);
 }
 
@@ -127,7 +141,7 @@ void Access::count_global(Mask lanes) const {
   for (std::size_t i = 0; i < sectors.count && block.stream_room[writes] > 0; ++i, --block.stream_room[writes]) {
     block.stream.push_back(sectors.numbers[i] * 2 + writes);
   }
-  ++context_.global_requests;
+  if (direction != Direction::store) ++context_.global_requests;
   if (direction == Direction::load) return;
   if (direction == Direction::atomic) block.counts.atomic_lanes += std::popcount(lanes);
   context_.warp.last_store = &instruction_;
@@ -136,6 +150,15 @@ void Access::count_global(Mask lanes) const {
     fail(first_lane(lanes), fmt::format("after its block has written {} bytes", max_written_bytes),
          "use a smaller problem");
   }
+}
+
+bool Access::read_made_up(Lanes& values) const {
+  const Buffer* const buffer = buffer_of_all_lanes_;
+  if (buffer == nullptr || (buffer->fill != Fill::ramp && buffer->fill != Fill::random)) return false;
+  if (buffer->element.bytes() != request_.size || context_.block.memory.has_written(*buffer)) return false;
+  values = addresses_;
+  make_up_elements(*buffer, values);
+  return true;
 }
 
 void Access::read(unsigned lane, std::byte* out) const {

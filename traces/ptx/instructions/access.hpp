@@ -35,6 +35,9 @@ class Access {
   /// Of the request's size.
   void read(unsigned lane, std::byte* out) const;
   void write(unsigned lane, const std::byte* bytes) const;
+  /// The commonest load in one step: a whole warp reads one element each of a made-up buffer that nothing has written.
+  /// False, with nothing read, for any other.
+  bool read_made_up(Lanes& values) const;
   /// Null where the lane's address is in global or constant memory.
   const std::byte* on_chip(unsigned lane) const { return on_chip_[lane]; }
   std::uint64_t address(unsigned lane) const { return addresses_[lane]; }
@@ -44,6 +47,8 @@ class Access {
   void locate_in_buffers(Mask lanes);
   void count_global(Mask lanes) const;
   void track_made_up_data(Space space) const;
+  const Buffer& checked_buffer(unsigned lane) const;
+  [[noreturn]] void fail_on_chip(unsigned lane, bool is_shared, std::size_t bytes) const;
   [[noreturn]] void fail(unsigned lane, const std::string& where, const std::string& remedy) const;
 
   const Instruction& instruction_;
@@ -52,6 +57,7 @@ class Access {
   Lanes addresses_;
   std::array<std::byte*, warp_lanes> on_chip_{};
   std::array<const Buffer*, warp_lanes> buffers_;
+  const Buffer* buffer_of_all_lanes_ = nullptr;
 };
 
 /// The mode for the operation of an atomic or a warp reduction; nothing if the instruction names none.

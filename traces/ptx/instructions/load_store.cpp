@@ -26,6 +26,13 @@ template <class Element>
 void run_load(const Instruction& instruction, Context& context) {
   const Access access(instruction, context, Direction::load, instruction.mode * sizeof(Element));
   const Width width(instruction.type);
+  const std::size_t count = instruction.mode;
+  std::array<Lanes*, 8> results{};
+  for (std::size_t i = 0; i < count; ++i) results[i] = &context[instruction.out[i]];
+  if (count == 1 && access.read_made_up(*results[0])) {
+    for (std::uint64_t& value : *results[0]) value = width.extend(value);
+    return;
+  }
   LaneBytes bytes{};
   std::optional<std::uint64_t> address_read;
   each_lane(context.active, [&](unsigned lane) {
@@ -34,10 +41,10 @@ void run_load(const Instruction& instruction, Context& context) {
       if (std::exchange(address_read, access.address(lane)) != access.address(lane)) access.read(lane, bytes.data());
       source = bytes.data();
     }
-    for (std::size_t i = 0; i < instruction.mode; ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       Element value = 0;
       std::memcpy(&value, source + i * sizeof value, sizeof value);
-      context[instruction.out[i]][lane] = width.extend(value);
+      (*results[i])[lane] = width.extend(value);
     }
   });
 }
