@@ -79,7 +79,7 @@ constexpr auto all_constant_specs = std::to_array<ConstantSpec>({
      "Log spread of on-chip time per unit of log change in the SM's proportions"},
     {"spread_new_vendor", &Constants::spread_new_vendor, ModelPart::interval, 0.15, 0.01, 0.8, "1",
      "Log spread when the vendor changes"},
-    {"spread_without_stalls", &Constants::spread_without_stalls, ModelPart::interval, 0.2, 0.01, 1, "1",
+    {"spread_without_stalls", &Constants::spread_without_stalls, ModelPart::interval, 0.5, 0.01, 2, "1",
      "Log spread of unexplained time that no stall counter describes"},
     {"spread_of_library", &Constants::spread_of_library, ModelPart::interval, 0.1, 0.01, 0.6, "1",
      "Log spread of a library call's efficiency on another GPU"},

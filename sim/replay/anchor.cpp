@@ -12,8 +12,9 @@
 namespace portent {
 namespace {
 
-/// A library call timed with events includes up to this much of the host's time, which no GPU shortens.
-constexpr double most_host_overhead_s = 30e-6;
+/// Up to this much of a library call's time beyond its model is latency or the host's, which a wider GPU does not
+/// shorten.
+constexpr double most_call_overhead_s = 30e-6;
 
 /// What one measurement taught carries whole within an architecture, and in part beyond it.
 double carried(double surprise, double exponent, const Anchor& anchor, const Device& target) {
@@ -28,9 +29,7 @@ void anchor_operation(const Kernel& kernel, const Constants& constants, Anchor& 
   anchor.operation = sized_to_time(*kernel.operation, measured_s, *anchor.reference, run, library_constants(constants));
   const double expected_s =
       replay(library_plan_of(*anchor.operation, *anchor.reference, constants), knobs_of(run)).time_s;
-  // A profiler that saw the launch's shape timed the kernel alone.
-  const bool includes_host = !kernel.shape.grid;
-  anchor.fixed_s = includes_host ? std::clamp(measured_s - expected_s, 0.0, most_host_overhead_s) : 0;
+  anchor.fixed_s = std::clamp(measured_s - expected_s, 0.0, most_call_overhead_s);
   anchor.scale = (measured_s - anchor.fixed_s) / expected_s;
 }
 

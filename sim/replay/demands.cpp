@@ -170,10 +170,13 @@ Plan plan_of(const Job& job, const Device& device, const Constants& constants) {
                                                        : job.load.l2_bytes;
   plan.pipe_cycles = sm_cycles_of(job, l2_bytes, device, constants);
   for (double& cycles : plan.pipe_cycles.values) cycles /= job.blocks * constants.pipe_efficiency;
-  const double l2_width = constants.cache_efficiency * device.ceilings.l2_bytes /
-                          (device.stock.core_mhz * 1e6 * partition_penalty(device, constants));
-  plan.pipe_cycles[Resource::l2] = l2_bytes / l2_width;
-  plan.pipe_cycles[Resource::atomics] = job.load.atomics * l2_bytes_per_atomic / l2_width;
+  // Streaming reaches the benchmark's width, or DRAM's ceiling could not be; reuse meets hot lines and far partitions.
+  const double streaming_width =
+      std::max(device.ceilings.l2_bytes, 1.5 * device.ceilings.dram_bytes) / (device.stock.core_mhz * 1e6);
+  const double reuse_width = streaming_width * constants.cache_efficiency / partition_penalty(device, constants);
+  const double streamed = std::min(job.load.dram_bytes, l2_bytes);
+  plan.pipe_cycles[Resource::l2] = streamed / streaming_width + (l2_bytes - streamed) / reuse_width;
+  plan.pipe_cycles[Resource::atomics] = job.load.atomics * l2_bytes_per_atomic / reuse_width;
   combine_pipes(plan);
   plan.dispatch_cycles = job.knows_grid ? job.blocks * constants.dispatch_cycles : 0;
   plan.launch_cycles = constants.launch_cycles + constants.launch_cycles_per_sm * device.stock.sms;

@@ -86,8 +86,12 @@ void explain_waiting(const Kernel& kernel, const Plan& plan, const Replayed<doub
   ByWait<double> modelled_s = run.wait_s;
   modelled_s.cold_start = run.launch_s;
   ByWait<double> weight = run.wait_s;
-  weight.sm_queue *= constants.queue_share;
-  weight.bandwidth_queue *= constants.queue_share;
+  // A queue grows without bound as its server's utilisation nears 1.
+  const auto queue_share_at = [&](double busy_s) {
+    return constants.queue_share / (1 - 0.95 * std::min(busy_s / body_s, 1.0));
+  };
+  weight.sm_queue *= queue_share_at(run.sm_s);
+  weight.bandwidth_queue *= queue_share_at(run.memory_s);
   weight.global_queue = constants.hidden_queue_share * body_s;
   anchor.knows_stalls = static_cast<bool>(kernel.observed.stalls.memory);
   if (anchor.knows_stalls) {

@@ -50,7 +50,10 @@ Plan library_plan_of(const Operation& operation, const Device& device, const Con
   Settings unlimited = device.stock;
   unlimited.clock_is_fixed = true;
   const LibraryTime call = *library_time(operation, device, unlimited, library_constants(constants));
-  const double limited_s = library_time(operation, device, device.stock, library_constants(constants))->time_s;
+  // A call that is mostly launch and latency does not draw enough to meet the limit.
+  const double limited_s = call.compute_s < call.time_s / 2
+                               ? call.time_s
+                               : library_time(operation, device, device.stock, library_constants(constants))->time_s;
   const double hertz = device.stock.core_mhz * 1e6;
   const double sm_cycles = call.compute_s * hertz * device.stock.sms;
   const Load load = load_of_call(call, sm_cycles, device);

@@ -71,13 +71,15 @@ double change_variance(const Anchor& anchor, const ReplayRun& reference, const R
   const double on_chip =
       1 - (before.share_s[Resource::dram] / before.time_s + after.share_s[Resource::dram] / after.time_s) / 2;
   const double unexplained = before.share_s[Resource::latency] / before.time_s;
-  // With a duration alone, what bounds the kernel is a guess.
-  const double doubt = anchor.job.load.detail == Detail::duration      ? 2
-                       : anchor.job.load.detail == Detail::utilisation ? 0.5 + unexplained
+  // The share of the time whose cause is a guess.
+  const double running = 1 - before.share_s[Resource::launch] / before.time_s;
+  const double doubt = anchor.job.load.detail == Detail::duration      ? 0.7 * running
+                       : anchor.job.load.detail == Detail::utilisation ? std::max(unexplained, 0.3 * running)
                        : anchor.knows_stalls                           ? 0
                                                                        : unexplained;
+  const double distance = balance_distance(reference, target);
   variance += squared(constants.spread_per_disagreement * disagreement(before, after));
-  variance += squared(constants.spread_without_stalls * doubt * balance_distance(reference, target));
+  variance += squared(constants.spread_without_stalls * doubt * distance / (1 + distance));
   if (is_new_architecture)
     variance +=
         on_chip * (squared(constants.spread_new_architecture) + squared(constants.spread_per_generation * design));
