@@ -18,6 +18,10 @@ bool is_off(std::optional<double> clue, double figure, double tolerance) {
   return clue && log_gap(*clue, figure) > tolerance;
 }
 
+bool differ_in(const KnownGpu& a, const KnownGpu& b, std::string_view key) {
+  return log_gap(a.figure(key), b.figure(key)) > 0.06;
+}
+
 void drop_if_impossible(std::optional<double>& clue, std::string_view key) {
   const Figure& figure = *find_figure(key);
   if (clue && !(*clue >= figure.lowest && *clue <= figure.highest)) clue.reset();
@@ -167,11 +171,14 @@ std::vector<KnownGpu> fitting_the_name(const Catalog& catalog, const DeviceClues
   return best_fitting(std::move(kin), clues);
 }
 
-bool differ_materially(const KnownGpu& a, const KnownGpu& b, const DeviceClues& clues) {
-  const auto differs = [&](std::string_view key) { return log_gap(a.figure(key), b.figure(key)) > 0.06; };
+bool differ_in_cores(const KnownGpu& a, const KnownGpu& b, const DeviceClues& clues) {
   // A clock that the profile gives replaces the descriptor's.
-  return a.architecture() != b.architecture() || differs("sms") || differs("fp64_per_clock") ||
-         differs(clues.seen_mem_mhz ? "bus_bits" : "bandwidth_gbs") || (!clues.seen_core_mhz && differs("boost_mhz"));
+  return a.architecture() != b.architecture() || differ_in(a, b, "sms") || differ_in(a, b, "fp64_per_clock") ||
+         (!clues.seen_core_mhz && differ_in(a, b, "boost_mhz"));
+}
+
+bool differ_materially(const KnownGpu& a, const KnownGpu& b, const DeviceClues& clues) {
+  return differ_in_cores(a, b, clues) || differ_in(a, b, clues.seen_mem_mhz ? "bus_bits" : "bandwidth_gbs");
 }
 
 std::optional<KnownGpu> nearest_relative(const Catalog& catalog, const DeviceClues& clues) {

@@ -29,6 +29,8 @@ std::vector<KnownGpu> fitting_the_name(const Catalog& catalog, const DeviceClues
 
 /// Whether taking one for the other would change a prediction by more than a few per cent.
 bool differ_materially(const KnownGpu& a, const KnownGpu& b, const DeviceClues& clues);
+/// The same, leaving their memory aside.
+bool differ_in_cores(const KnownGpu& a, const KnownGpu& b, const DeviceClues& clues);
 
 /// The most similar GPU by architecture, name, SM count and bandwidth; nothing if the clues point to none.
 std::optional<KnownGpu> nearest_relative(const Catalog& catalog, const DeviceClues& clues);

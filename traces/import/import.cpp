@@ -8,7 +8,6 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "devices/figures.hpp"
 #include "traces/complete.hpp"
 #include "traces/import/amd/rocprof.hpp"
 #include "traces/import/known_gpu.hpp"
@@ -16,6 +15,7 @@
 #include "traces/import/merge.hpp"
 #include "traces/import/preamble.hpp"
 #include "traces/import/reader.hpp"
+#include "traces/import/reference_choice.hpp"
 #include "traces/import/rocprof_files.hpp"
 
 namespace portent {
@@ -101,18 +101,6 @@ std::vector<Trace> read_parts(const std::vector<InputFile>& files, const ImportO
   return parts;
 }
 
-/// The user's word stands, but a slip here would scale every prediction.
-void note_contradicted_reference(const Catalog& catalog, const Device& named, Trace& trace) {
-  DeviceClues stated = trace.reference;
-  stated.spec.clear();
-  const std::optional<Device> own = stated.name.empty() ? std::nullopt : gpu_if_known(catalog, stated);
-  const bool is_other_gpu = own && !own->is_approximation && own->architecture != named.architecture;
-  const bool is_other_vendor = !stated.vendor.empty() && stated.vendor != name_of(named.vendor);
-  if (!is_other_gpu && !is_other_vendor) return;
-  trace.notes.push_back(fmt::format("--reference names {}, but the profile is from {}; predictions start from {}",
-                                    named.id, is_other_gpu ? own->id : "another vendor's GPU", named.id));
-}
-
 }  // namespace
 
 Trace read_input(Source& source) {
@@ -140,6 +128,7 @@ Trace import_trace(const std::vector<std::string>& paths, const ImportOptions& o
   }
 
   if (named) note_contradicted_reference(catalog, *named, trace);
+  if (!named) choose_among_siblings(catalog, trace);
   recognise_library_calls(trace);
   if (const std::optional<Device> reference = gpu_if_known(catalog, trace.reference)) {
     for (Kernel& kernel : trace.kernels) complete_kernel(kernel, *reference);

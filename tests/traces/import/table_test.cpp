@@ -237,5 +237,17 @@ TEST_CASE("a reference that contradicts the profile is pointed out") {
   CHECK(import_trace({file}, {.reference = "v100-sxm2:core_mhz=1000"}).notes.empty());
 }
 
+TEST_CASE("GPUs that differ in their memory alone must be told apart only if the kernels used it") {
+  const TempDir folder;
+  const auto reference_at = [&](int dram_gb) {
+    const std::string table = fmt::format(
+        "Kernel Name,Duration [s],SM Frequency [MHz],launch__sm_count,dram__bytes.sum [GB]\nk,1,1000,108,{}\n",
+        dram_gb);
+    return import_trace({folder.write("t.csv", table)}, {}).reference.spec;
+  };
+  CHECK(reference_at(50).starts_with("a100"));
+  CHECK(reference_at(1200).empty());
+}
+
 }  // namespace
 }  // namespace portent::test
