@@ -31,7 +31,8 @@ char* unquote_cell(char*& next, char* end, char separator) {
   while (true) {
     keep_until(find_byte(next, end, '"'));
     if (next == end) return nullptr;
-    if (++next == end || *next == separator) return written;
+    ++next;
+    if (next == end || *next == separator) return written;
     if (*next != '"') break;
     *written++ = *next++;
   }

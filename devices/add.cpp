@@ -24,7 +24,7 @@ struct ReportGroup {
 };
 
 DeviceClues usable_clues(const DeviceReport& report) {
-  const DeviceClues clues = trusted_clues(report.clues);
+  DeviceClues clues = trusted_clues(report.clues);
   if (report.clues_are_hints && !gpus_named(builtin_catalog(), clues.name).empty()) {
     return {.name = clues.name, .vendor = clues.vendor};
   }

@@ -119,7 +119,8 @@ void add_to_catalog(Catalog& catalog, const std::vector<DeviceDescriptor>& descr
       throw Error(last.where, "base " + quote(last.base) + " leads back to this descriptor",
                   "break the cycle of bases");
     }
-    for (auto link = chain.rbegin(); link != chain.rend(); ++link) put_in_catalog(catalog, resolve_in(catalog, **link));
+    std::ranges::reverse(chain);
+    for (const DeviceDescriptor* link : chain) put_in_catalog(catalog, resolve_in(catalog, *link));
   }
 }
 

@@ -51,6 +51,7 @@ std::vector<Device> group_named(const Catalog& catalog, std::string_view word) {
 
 [[noreturn]] void reject_device(const Catalog& catalog, std::string_view word) {
   std::vector<std::string> words;
+  words.reserve(catalog.devices.size());
   for (const Device& device : catalog.devices) words.push_back(device.id);
   for (const Device& device : catalog.devices) words.insert(words.end(), device.tags.begin(), device.tags.end());
   const auto match = closest_match(to_lower(word), words);

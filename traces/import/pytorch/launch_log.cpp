@@ -77,7 +77,9 @@ LaunchLog::Operator* LaunchLog::operator_of(const Launch& launch,
   if (call != nullptr) {
     auto at = std::ranges::upper_bound(operators_, std::pair(call->thread, call->start_ns), {},
                                        [](const Operator& o) { return std::pair(o.thread, o.span.start_ns); });
-    for (int i = 0; i < earlier_siblings && at != operators_.begin() && (--at)->thread == call->thread; ++i) {
+    for (int i = 0; i < earlier_siblings && at != operators_.begin(); ++i) {
+      --at;
+      if (at->thread != call->thread) break;
       if (at->span.end_ns > call->start_ns) return &*at;
     }
   }
