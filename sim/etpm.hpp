@@ -22,10 +22,11 @@ struct EtpmInputs {
 
   double requests = 0;  ///< m, of one warp.
   double loads_in_flight = 1;
-  double latency = 0;          ///< L, the mean over the levels that answer.
-  double departure = 0;        ///< D, between two requests of an SM.
-  double request_bytes = 0;    ///< w, that one request brings from DRAM.
-  double bytes_per_cycle = 0;  ///< B / f
+  double latency = 0;                     ///< L, the mean over the levels that answer.
+  double departure = 0;                   ///< D, between two requests of an SM.
+  Resource slowest_cache = Resource::l1;  ///< The one that sets D.
+  double request_bytes = 0;               ///< w, that one request brings from DRAM.
+  double bytes_per_cycle = 0;             ///< B / f
 
   double resident_warps = 1;  ///< N
   double active_sms = 1;      ///< S

@@ -32,7 +32,9 @@ std::optional<WarpWork> warp_work_of(const Question& question, Explanation* expl
   work.resident_blocks = std::min(work.plan.blocks_per_sm, job.blocks / work.active_sms);
   work.resident_warps = work.resident_blocks * warps_per_block;
   work.rounds = job.blocks / (work.resident_blocks * work.active_sms);
-  work.dram_bytes = replay(work.plan, knobs_of(device.settings)).dram_bytes;
+  const Replayed<double> traffic = replay(work.plan, knobs_of(device.settings));
+  work.dram_bytes = traffic.dram_bytes;
+  work.l3_s = traffic.l3_s;
   work.dram_bytes_per_s = ceilings_at_settings(device).dram_bytes;
 
   const double lanes = job.blocks * std::ceil(job.block.threads / job.load.lane_width) * job.load.lane_width;

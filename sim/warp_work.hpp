@@ -19,6 +19,7 @@ struct WarpWork {
   double rounds = 1;
   double dram_bytes = 0;  ///< Of the launch.
   double dram_bytes_per_s = 0;
+  double l3_s = 0;  ///< That the launch's traffic takes in a memory-side cache.
 
   /// These are of one warp.
   double instructions = 0;

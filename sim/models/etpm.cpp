@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "sim/baseline.hpp"
 #include "sim/replay/core.hpp"
@@ -41,14 +42,18 @@ EtpmInputs etpm_inputs(const WarpWork& work, const Device& device, double core_m
   const double asked_bytes = std::max({load.l1_bytes, load.l2_bytes, work.dram_bytes, 1.0});
   const double latency = std::lerp(device.latencies.l1, device.latencies.l2, load.l2_bytes / asked_bytes) +
                          work.dram_bytes / asked_bytes * (dram_latency_cycles(device, core_mhz) - device.latencies.l2);
+  // A request passes the SM's L1, and then the caches that all SMs share.
+  const auto [cache_cycles, slowest_cache] =
+      std::max({std::pair(work.cycles[Resource::l1] * work.warps, Resource::l1),
+                std::pair(work.plan.l2_cycles * work.active_sms, Resource::l2),
+                std::pair(work.l3_s * core_mhz * 1e6 * work.active_sms, Resource::l3)});
   return {.classes = instruction_classes(work, device),
           .ilp = work.job.ilp,
           .requests = all_requests / work.warps,
           .loads_in_flight = work.job.loads_in_flight,
           .latency = latency,
-          // A request passes the SM's L1, and then L2, which all SMs share.
-          .departure =
-              std::max(work.cycles[Resource::l1] * work.warps, work.plan.l2_cycles * work.active_sms) / all_requests,
+          .departure = cache_cycles / all_requests,
+          .slowest_cache = slowest_cache,
           .request_bytes = work.dram_bytes / all_requests,
           .bytes_per_cycle = work.dram_bytes_per_s / (core_mhz * 1e6),
           .resident_warps = work.resident_warps,
@@ -150,7 +155,7 @@ EtpmResult etpm(const EtpmInputs& in) {
     result.in_flight = in.latency / cycles_per_request;
     result.memory_limit = resource;
   };
-  limit_by(Resource::l1, in.departure);
+  limit_by(in.slowest_cache, in.departure);
   limit_by(Resource::dram, in.request_bytes * in.active_sms / in.bytes_per_cycle);
   result.memory_cycles = in.resident_warps * in.requests * in.latency / result.in_flight;
 
