@@ -115,8 +115,7 @@ void add_step_cells(std::vector<Cell>& row, std::string_view id, const Range& sp
 
 std::string advice_text(const Trace& trace, const Advice& advice, const TextStyle& style) {
   const std::size_t left_out = trace.kernels.size() - advice.kernels.size();
-  std::string text = fmt::format("Advice for the {}{}. Ranges are 80% intervals.\n",
-                                 printable(advice.is_reference ? advice.device.name : advice.device.spec),
+  std::string text = fmt::format("Advice for {}{}. Ranges are 80% intervals.\n", printable(advice.device.spec),
                                  advice.is_reference ? ", as profiled" : "");
   if (left_out > 0)
     text +=

@@ -1,12 +1,12 @@
 #include "sim/advice/advice.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
 #include "base/error.hpp"
 #include "sim/advice/whole_run.hpp"
-#include "sim/ceilings.hpp"
 
 namespace portent {
 namespace {
@@ -16,26 +16,16 @@ constexpr double token_fp64_share = 1.0 / 8;
 /// Host-side steps are arithmetic on the critical path; an edit is taken to get at least half of the saving.
 constexpr double least_saving_share = 0.5;
 
-/// Each vendor's first GPU with both a full FP64 rate and FP64 matrix units: the least that a user need move to.
-std::vector<const Device*> entry_fp64_devices(const Catalog& catalog) {
-  std::vector<const Device*> devices;
-  for (const Vendor vendor : {Vendor::nvidia, Vendor::amd}) {
-    const Device* least = nullptr;
-    const auto rank = [](const Device& d) { return std::pair(d.year, vector_peak_flops(d, Precision::fp64)); };
-    for (const Device& device : catalog.devices) {
-      const bool is_full = 2 * device.rates.fp64 >= device.rates.fp32 && device.rates.matrix[Precision::fp64] > 0;
-      if (device.vendor == vendor && is_full && (least == nullptr || rank(device) < rank(*least))) least = &device;
-    }
-    if (least != nullptr) devices.push_back(least);
-  }
-  return devices;
-}
+/// A widely held GPU of each vendor with a full FP64 rate, as examples for the user.
+constexpr std::array full_fp64_gpus{"a100-sxm4-40gb", "mi210"};
 
 std::vector<Relief> reliefs_of(const KernelAdvice& advice, const Tuner& tuner, const Catalog& catalog) {
   const Rates& rates = tuner.device().rates;
   std::vector<Relief> reliefs;
   if (advice.bottleneck.bound != Resource::fp64 || rates.fp64 > token_fp64_share * rates.fp32) return reliefs;
-  for (const Device* device : entry_fp64_devices(catalog)) {
+  for (const char* id : full_fp64_gpus) {
+    const auto device = std::ranges::find(catalog.devices, id, &Device::id);
+    if (device == catalog.devices.end()) continue;
     const Start there = start_of(tuner.on(*device));
     const double speedup = there.time_s ? advice.start.time_s->value / there.time_s->value : 0;
     if (speedup > worthwhile_speedup) reliefs.push_back({device->id, device->name, speedup, there.launch.bound});
@@ -111,7 +101,8 @@ void add_totals(const Trace& trace, const WholeRun& run, Advice& advice) {
 Advice advise(const Trace& trace, const Catalog& catalog, const Device* target, const AdviceOptions& options) {
   const std::optional<Identified> found = reference_of(trace, catalog);
   if (!found && target == nullptr && !trace.kernels.empty()) {
-    throw UsageError("the trace was not measured on a GPU", "name the one to tune for with --device");
+    throw UsageError("the input names no GPU",
+                     "name the one to tune for with --device, or the profiled one with --reference");
   }
   const WholeRun run(trace, found ? &found->device : nullptr, target,
                      options.constants != nullptr ? *options.constants : builtin_constants());

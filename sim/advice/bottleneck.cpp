@@ -70,8 +70,8 @@ std::string figures_behind(Resource bound, const Start& start, const Tuner& tune
   const auto rate = [](double bytes_per_s) { return format_quantity(bytes_per_s, Dimension::bytes_per_second); };
   switch (bound) {
     case Resource::dram:
-      return fmt::format("it moves {}, and the GPU sustains {}", rate(floor.dram_bytes / start.launch.time_s),
-                         rate(ceilings_at_settings(device).dram_bytes));
+      return fmt::format("it moves {}, of a theoretical {}", rate(floor.dram_bytes / start.launch.time_s),
+                         rate(peak_bandwidth(device.settings)));
     case Resource::fp64:
       return fmt::format("this GPU does FP64 at 1/{:.0f} of its FP32 rate", device.rates.fp32 / device.rates.fp64);
     case Resource::latency:

@@ -18,7 +18,7 @@ constexpr double high_gain_exponent = 1.15;
 /// Doubt about the kernel's time is doubt about what bounds it, so it widens the interval. `most` is what the GPU's
 /// ceilings leave.
 Range speedup_range(double speedup, double time_spread, double most) {
-  const double a = std::pow(speedup, low_gain_exponent / time_spread);
+  const double a = std::pow(speedup, low_gain_exponent / std::sqrt(time_spread));
   const double b = std::pow(speedup, high_gain_exponent * std::sqrt(time_spread));
   return {speedup, std::min(a, b), std::max(std::min(std::max(a, b), most), speedup)};
 }

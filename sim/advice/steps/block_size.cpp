@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "sim/advice/rework.hpp"
 
 namespace portent {
@@ -8,6 +10,8 @@ namespace {
 Judgement judge_block_size(const Situation& now) {
   if (!now.kernel.shape.block || !now.kernel.shape.grid) return undecided();
   Judgement sizes;
+  // Matrix code is written around its tiles, and the block is not free to change.
+  if (std::ranges::any_of(now.job.load.matrix.values, [](double ops) { return ops > 0; })) return sizes;
   for (const int threads : {64, 128, 256, 512}) {
     if (threads == now.job.block.threads || threads > threads_of(now.job)) continue;
     Kernel kernel = now.kernel;

@@ -29,7 +29,7 @@ Proposal with_registers(const Situation& now, int registers) {
 
 Judgement fewer_registers(const Situation& now) {
   Judgement caps;
-  if (now.kernel.work.local_bytes.value_or(0) > 0) return caps;
+  if (now.kernel.work.local_bytes.value_or(0) > 0 || now.profiled.work.local_bytes.value_or(0) > 0) return caps;
   BlockNeeds block = now.job.block;
   block.registers_per_thread = std::min(block.registers_per_thread, now.device.limits.max_registers_per_thread);
   const double least = least_register_share * block.registers_per_thread;

@@ -14,7 +14,9 @@ constexpr double unspilled_registers = 32;
 Judgement judge_spills(const Situation& now) {
   const Work& work = now.kernel.work;
   const Load& load = now.job.load;
-  if (!work.local_bytes) return undecided();
+  if (!now.profiled.work.local_bytes) return undecided();
+  // Spills that `occupancy` chose to have are not a finding.
+  if (*now.profiled.work.local_bytes <= 0) return {};
   if (load.l1_bytes <= 0 || *work.local_bytes < 0.02 * load.l1_bytes) return {};
   const double share = std::min(*work.local_bytes / load.l1_bytes, 0.95);
   Kernel kernel = now.kernel;
