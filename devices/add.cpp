@@ -28,6 +28,9 @@ DeviceClues usable_clues(const DeviceReport& report) {
   if (report.clues_are_hints && !gpus_named(builtin_catalog(), clues.name).empty()) {
     return {.name = clues.name, .vendor = clues.vendor};
   }
+  // For RDNA, the benchmarks' HIP and OpenCL count workgroup processors, each of two compute units.
+  const bool is_rdna = clues.architecture.starts_with("gfx1");
+  if (report.clues_are_hints && is_rdna && clues.sms) *clues.sms *= 2;
   return clues;
 }
 
@@ -175,7 +178,7 @@ StartingPoint starting_point(const DeviceDescriptor& measured, const DeviceClues
   if (find_statement(measured, "dram_gbs") == nullptr && find_statement(measured, "fp32_gflops") == nullptr) {
     throw Error(measured.where, "nothing here says which GPU this is, or which it resembles", "name one with --base");
   }
-  const Device& similar = most_similar_gpu(measured, clues.vendor);
+  const Device& similar = most_similar_gpu(measured, clues);
   notes.push_back(fmt::format(
       "the files name no known GPU; the measured rates are nearest to those of {}; --base names another", similar.id));
   return {similar};

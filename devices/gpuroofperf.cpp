@@ -37,7 +37,7 @@ DeviceDescriptor read_gpuroofperf_row(const CsvReader& table) {
   if (named.size() == 1) {
     row.base = row.id;
   } else {
-    const Device& similar = most_similar_gpu(row, "");
+    const Device& similar = most_similar_gpu(row, {});
     row.base = similar.id;
     stretch_datasheet(row, similar);
   }

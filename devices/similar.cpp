@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <tuple>
 
 #include "devices/catalog.hpp"
 
 namespace portent {
 
-const Device& most_similar_gpu(const DeviceDescriptor& measured, std::string_view vendor) {
+const Device& most_similar_gpu(const DeviceDescriptor& measured, const DeviceClues& clues) {
   return *std::ranges::min_element(builtin_catalog().devices, {}, [&](const Device& device) {
     double distance = 0;
     for (const Statement& statement : measured.statements) {
@@ -18,7 +18,8 @@ const Device& most_similar_gpu(const DeviceDescriptor& measured, std::string_vie
       const auto own = value_of(device, *statement.figure);
       distance += own ? std::abs(std::log(statement.value / *own)) : 1;
     }
-    return std::pair(!vendor.empty() && vendor != name_of(device.vendor), distance);
+    return std::tuple(!clues.vendor.empty() && clues.vendor != name_of(device.vendor),
+                      clues.architecture != device.architecture, distance);
   });
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <string_view>
-
+#include "devices/clues.hpp"
 #include "devices/descriptor.hpp"
 
 namespace portent {
 
-/// The built-in GPU whose ceilings are nearest to those that the descriptor states. `vendor` may be empty.
-const Device& most_similar_gpu(const DeviceDescriptor& measured, std::string_view vendor);
+/// The built-in GPU whose ceilings are nearest to those that the descriptor states, among those of the vendor and
+/// architecture that the clues give, if any.
+const Device& most_similar_gpu(const DeviceDescriptor& measured, const DeviceClues& clues);
 
 /// For a descriptor that borrows the datasheet of `base`, another GPU: estimates the SM count and the bandwidth that it
 /// does not state, where the base's cannot explain its measured rates.

@@ -138,5 +138,16 @@ TEST_CASE("real tools' outputs give their own measurements") {
   CHECK(added_from((*exports / "device/devicequery-two-gpus.txt").string(), {.gpu = "1050"}).stock.sms == 5);
 }
 
+TEST_CASE("a benchmark that knows a Radeon only by its architecture finds its relative and all its compute units") {
+  const test::TempDir folder;
+  const Device radeon = added_from(folder.write(
+      "clpeak.log", "Device: gfx1100\nCompute units : 48\nGlobal memory bandwidth (GBPS)\n  float : 820.0\n"));
+  CHECK(radeon.stock.sms == 96);
+  const Device instinct = added_from(folder.write(
+      "stream.txt", "Using OpenCL device gfx906:sramecc+:xnack-\nFunction MBytes/sec Min (sec)\nTriad 820000 0.1\n"));
+  CHECK(instinct.architecture == "gfx906");
+  CHECK(instinct.stock.sms <= 64);
+}
+
 }  // namespace
 }  // namespace portent
