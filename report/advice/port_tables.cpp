@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/text.hpp"
 #include "report/advice/views.hpp"
@@ -97,10 +98,19 @@ std::string why_lines(const Trace& trace, const PortStudy& study, std::size_t to
   return text;
 }
 
+/// A kernel that is launched in several sizes has a risk in each, with other figures. People are told of the first.
+std::string wording_of(const std::string& kernel, const Risk& risk) {
+  std::string words = risk.text;
+  std::erase_if(words, [](char c) { return c >= '0' && c <= '9'; });
+  return kernel + words;
+}
+
 std::string risk_lines(const Trace& trace, const PortStudy& study, const TextStyle& style) {
   std::string text = fmt::format("\n{}\n", heading("Blockers and risks", style));
   if (study.risks.empty()) text += "  None that the profile shows.\n";
+  std::set<std::string> said;
   for (const Risk& risk : study.risks) {
+    if (risk.kernel && !said.insert(wording_of(trace.kernels[*risk.kernel].name, risk)).second) continue;
     const std::string where =
         risk.kernel ? fmt::format(" in {}", short_kernel_name(trace.kernels[*risk.kernel].name)) : "";
     text += fmt::format("  {} ({}){}\n{}", name_of(risk.severity), risk.kind, printable(where),
@@ -118,6 +128,16 @@ std::string first_lines(const Trace& trace, const PortStudy& study, const TextSt
       "\n{}\n{}", heading("Port first", style),
       indented_paragraph(
           fmt::format("{}: {:.0f}% of the time that is gained.", join(names, ", "), 100 * study.port_first_share), 2));
+}
+
+/// Says so where the kernels are too small a part of the run for any GPU to change it much.
+std::string host_bound_sentence(const PortStudy& study) {
+  if (!study.is_wall_time) return {};
+  double kernels_s = 0;
+  for (const PortedKernel& kernel : study.kernels) kernels_s += kernel.reference_s.value_or(0);
+  if (kernels_s >= *study.reference_s / 2) return {};
+  return fmt::format(" Kernels take only {:.0f}% of the run, and the host's time is taken to stay as measured.",
+                     100 * kernels_s / *study.reference_s);
 }
 
 std::string tuned_line(const PortStudy& study) {
@@ -146,7 +166,7 @@ std::string port_verdict(const PortStudy& study) {
   if (*ported->low > worthwhile_speedup) return "The port pays without tuning." + proviso;
   const std::string as_ported =
       *ported->high < 1 / worthwhile_speedup ? "As ported it is slower" : "As ported it is not clearly faster";
-  return as_ported + (tuning_pays ? ", but it pays after tuning." : ".") + proviso;
+  return as_ported + (tuning_pays ? ", but it pays after tuning." : ".") + host_bound_sentence(study) + proviso;
 }
 
 std::string port_text(const Trace& trace, const PortStudy& study, std::size_t top, const TextStyle& style) {

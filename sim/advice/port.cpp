@@ -64,11 +64,14 @@ std::optional<double> whole_reference_s(const Trace& trace, const PortStudy& stu
 void choose_first(PortStudy& study) {
   std::vector<std::pair<double, std::size_t>> gains;
   double total_s = 0;
+  double before_s = 0;
   for (const PortedKernel& kernel : study.kernels) {
+    before_s += kernel.reference_s.value_or(0);
     if (kernel.change_s.value_or(0) >= 0) continue;
     gains.emplace_back(-*kernel.change_s, kernel.kernel);
     total_s -= *kernel.change_s;
   }
+  if (before_s < worthwhile_speedup * (before_s - total_s)) return;
   for (const auto& [gain_s, index] : gains) {
     if (study.port_first_share >= most_of_the_gain || study.port_first.size() == most_kernels_first) break;
     study.port_first.push_back(index);

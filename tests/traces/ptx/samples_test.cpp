@@ -17,15 +17,6 @@
 namespace portent::test {
 namespace {
 
-std::optional<std::filesystem::path> sample_folder() {
-  const std::optional<std::string> ncu = real_ncu();
-  if (!ncu) return std::nullopt;
-  const std::filesystem::path samples = std::filesystem::canonical(*ncu).parent_path() / "extras/samples";
-  if (std::filesystem::exists(samples)) return samples;
-  MESSAGE("skipped: there is no ", samples.string());
-  return std::nullopt;
-}
-
 void compare_with_report(const ptx::Module& module, std::string_view name, const std::filesystem::path& report,
                          const std::vector<std::string>& arguments) {
   CAPTURE(name);
@@ -62,7 +53,7 @@ void compare_with_report(const ptx::Module& module, std::string_view name, const
 }  // namespace
 
 TEST_CASE("the samples of Nsight Compute emulate as they were measured") {
-  const std::optional<std::filesystem::path> samples = sample_folder();
+  const std::optional<std::filesystem::path> samples = ncu_samples();
   if (!samples || !has_program("nvcc")) return;
   const auto compiled = [&](const std::string& name) {
     return ptx::load_module((*samples / name / (name + ".cu")).string(), {"-arch=sm_86"});
