@@ -10,8 +10,6 @@ constexpr auto all_constant_specs = std::to_array<ConstantSpec>({
      "Time from the start of a kernel to its first useful instruction"},
     {"launch_cycles_per_sm", &Constants::launch_cycles_per_sm, ModelPart::time, 5, 0.1, 30, "cycles",
      "Further launch time for each SM"},
-    {"dispatch_cycles", &Constants::dispatch_cycles, ModelPart::time, 1, 0.05, 6, "cycles",
-     "Time that the GPU's one dispatcher spends on a block"},
     {"pipe_efficiency", &Constants::pipe_efficiency, ModelPart::time, 0.85, 0.5, 1, "share",
      "Part of its peak that a saturated unit of the SM sustains"},
     {"fp64_conversions", &Constants::fp64_conversions, ModelPart::time, 0.3, 0.01, 2, "instructions",

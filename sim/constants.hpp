@@ -11,7 +11,6 @@ namespace portent {
 struct Constants {
   double launch_cycles = 0;
   double launch_cycles_per_sm = 0;
-  double dispatch_cycles = 0;
   double pipe_efficiency = 0;
   double fp64_conversions = 0;
   double l1_efficiency = 0;

@@ -18,6 +18,8 @@ constexpr double l2_port_bytes = 48;
 constexpr double l2_bytes_per_atomic = 32;
 
 constexpr double integer_multiply_share = 0.15;
+/// The GPU has one dispatcher, which starts a block in a cycle.
+constexpr double dispatch_cycles_per_block = 1;
 constexpr double typical_ilp = 1.5;
 /// L1 looks up one line of four sectors in a cycle.
 constexpr double l1_cycles_per_scattered_sector = 0.25;
@@ -178,7 +180,7 @@ Plan plan_of(const Job& job, const Device& device, const Constants& constants) {
   plan.pipe_cycles[Resource::l2] = streamed / streaming_width + (l2_bytes - streamed) / reuse_width;
   plan.pipe_cycles[Resource::atomics] = job.load.atomics * l2_bytes_per_atomic / reuse_width;
   combine_pipes(plan);
-  plan.dispatch_cycles = job.knows_grid ? job.blocks * constants.dispatch_cycles : 0;
+  plan.dispatch_cycles = job.knows_grid ? job.blocks * dispatch_cycles_per_block : 0;
   plan.launch_cycles = constants.launch_cycles + constants.launch_cycles_per_sm * device.stock.sms;
 
   plan.traffic = job.traffic;
