@@ -74,6 +74,8 @@ inline float __low2float(__half2 pair) { return static_cast<float>(pair.low); }
 inline float __high2float(__half2 pair) { return static_cast<float>(pair.high); }
 
 inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) {
-  const auto fused = [](double x, double y, double z) { return static_cast<_Float16>(x * y + z); };
+  const auto fused = [](_Float16 x, _Float16 y, _Float16 z) {
+    return static_cast<_Float16>(static_cast<double>(x) * static_cast<double>(y) + static_cast<double>(z));
+  };
   return {fused(a.low, b.low, c.low), fused(a.high, b.high, c.high)};
 }

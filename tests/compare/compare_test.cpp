@@ -130,7 +130,7 @@ TEST_CASE("a run with a timeline takes its wall time, on all of its GPUs") {
       .devices = {{.device = PaperStudy().devices[0], .time_s = Range{3}, .energy_j = Range{900}, .wall_s = Range{2}}}};
   const Comparison result = compare({workload_of("a", 1, trace, prediction)}, {PaperStudy().devices[0]}, {}, {});
   CHECK(result.candidates[0].energy_j->value == Approx(950));
-  CHECK(*result.candidates[0].runs_per_gpu_day == Approx(86'400 / 4));
+  CHECK(*result.candidates[0].runs_per_gpu_day == Approx(86'400.0 / 4));
 }
 
 TEST_CASE("the chance of winning is 90% at the edge of the 80% interval") {

@@ -17,8 +17,8 @@ PriceList price_list(const std::string& text) {
 TEST_CASE("a purchase price, however a spreadsheet shows it") {
   for (const char* saved : {
            "gpu,price\nh100-sxm,25000\n",
-           "Quotes, March\n\nQuote,GPU Model,Qty,List price,Unit price,Total price\nQ-1,NVIDIA H100 80GB HBM3,2,"
-           "\"$30,000\",\"$25,000\",\"$50,000\"\n,Total,,,,\"$50,000\"\n",
+           ("Quotes, March\n\nQuote,GPU Model,Qty,List price,Unit price,Total price\nQ-1,NVIDIA H100 80GB HBM3,2,"
+            "\"$30,000\",\"$25,000\",\"$50,000\"\n,Total,,,,\"$50,000\"\n"),
            "Modell;Preis\r\nH100 SXM;25.000,00 \u20AC\r\n",
            "GPU;Price\nH100 SXM;25.000 \x80\n",
            "GPU;Price (EUR)\nH100 SXM;25.000,-\n",

@@ -24,7 +24,7 @@ inline std::optional<std::string> real_ncu() {
 inline std::optional<std::filesystem::path> ncu_samples() {
   const std::optional<std::string> ncu = real_ncu();
   if (!ncu) return std::nullopt;
-  const std::filesystem::path samples = std::filesystem::canonical(*ncu).parent_path() / "extras/samples";
+  std::filesystem::path samples = std::filesystem::canonical(*ncu).parent_path() / "extras/samples";
   if (std::filesystem::exists(samples)) return samples;
   MESSAGE("skipped: there is no ", samples.string());
   return std::nullopt;
