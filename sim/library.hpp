@@ -8,7 +8,7 @@
 
 namespace portent {
 
-/// The defaults are fitted to measured GEMMs; docs/library-calls.md gives the data and the error.
+/// The matrix constants are set from published large GEMMs. `replay` replaces the others with calibrated values.
 struct LibraryConstants {
   double matrix_peak_share = 0.98;  ///< Of the matrix units' peak, in the main loop. 0.5 to 1.
   double operand_cost = 0.095;      ///< Time lost for each FMA lane beyond two that a load lane must feed. 0 to 0.3.

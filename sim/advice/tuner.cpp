@@ -13,7 +13,6 @@ namespace {
 Trial trial_of(Kernel version, const Question& question) {
   static const Model model = find_model("replay");
   Estimate launch = model.estimate(question, nullptr);
-  hold_to_floor(question, launch);
   const double time_s = launch.time_s * static_cast<double>(version.launches);
   return {std::move(version), std::move(launch), time_s};
 }

@@ -1,5 +1,6 @@
 #include "sim/baseline.hpp"
 #include "sim/ceilings.hpp"
+#include "sim/floor.hpp"
 #include "sim/launch.hpp"
 #include "sim/replay/estimate.hpp"
 
@@ -25,6 +26,7 @@ Estimate estimate_by_replay(const Question& question, Explanation* explanation) 
   }
   add_spreads(anchor, reference ? &*reference : nullptr, target, constants);
   if (explanation != nullptr) explain_replay(kernel, anchor, reference ? &*reference : nullptr, target, *explanation);
+  hold_to_floor(question, target.estimate);
   return target.estimate;
 }
 
