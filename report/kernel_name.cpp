@@ -77,7 +77,7 @@ std::string short_kernel_name(const std::string& name, std::size_t width) {
   if (bare.size() <= width) return std::string(bare);
 
   // Namespaces go first: in libraries, the template arguments are what tells one kernel from the next.
-  const std::string unqualified = without_namespaces(bare);
+  std::string unqualified = without_namespaces(bare);
   if (unqualified.size() <= width) return unqualified;
   return cut_name(with_folded_templates(unqualified, 1), width);
 }

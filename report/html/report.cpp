@@ -36,9 +36,9 @@ std::string report_headline(const Prediction& prediction, const Ranking& ranked)
   if (is_limited_elsewhere(prediction, best)) {
     return fmt::format("A faster GPU gains almost nothing: even on the {} this run takes {}", name, time);
   }
-  const std::string answer = ranked.size() == 1
-                                 ? fmt::format("The {} would take {}", name, time)
-                                 : fmt::format("The {} is the fastest of {} GPUs: {}", name, ranked.size(), time);
+  std::string answer = ranked.size() == 1
+                           ? fmt::format("The {} would take {}", name, time)
+                           : fmt::format("The {} is the fastest of {} GPUs: {}", name, ranked.size(), time);
   const auto speedup = best.wall_s ? speedup_of(prediction.reference_wall_s, best.wall_s) : best.speedup;
   if (!speedup || !prediction.reference || prediction.reference->spec == best.device.spec) return answer;
   const std::string factor = ratio_cell(speedup).text;
