@@ -75,7 +75,7 @@ void add_device_row(Table& table, const Trace& trace, const Prediction& predicti
     row.add_range({"Time", "time_s"}, "80% interval", device.time_s, Dimension::seconds);
   }
   row.add({trace.timeline ? "Kernel speed-up" : "Speed-up", "speedup"}, ratio_cell(device.speedup));
-  row.add_range({"Energy", "energy_j"}, "", device.energy_j, Dimension::joules);
+  row.add_range({trace.timeline ? "Kernel energy" : "Energy", "energy_j"}, "", device.energy_j, Dimension::joules);
   const auto cannot_launch = [](const KernelPrediction& kernel) { return kernel.launch.cannot_launch; };
   row.add({"Bound", "bound"}, bound_cell(device.bound, std::ranges::any_of(device.kernels, cannot_launch)));
   row.add({"", "failure"}, text_cell(failure_of(trace, device)));

@@ -26,8 +26,9 @@ double share_of_time(const Trace& trace, const Test& test) {
 
 std::string_view fuller_profile(Vendor vendor) {
   return vendor == Vendor::amd
-             ? "`portent profile -- PROGRAM`, or `rocprof-compute profile -n run -- PROGRAM`"
-             : "`portent profile -- PROGRAM`, or `ncu --set full --page raw --csv --clock-control none PROGRAM`";
+             ? "`portent profile -o trace.json -- PROGRAM`, or `rocprof-compute profile -n run -- PROGRAM`"
+             : "`portent profile -o trace.json -- PROGRAM`, or `ncu --set full --page raw --csv --clock-control none "
+               "PROGRAM`";
 }
 
 }  // namespace
@@ -46,7 +47,7 @@ std::vector<std::string> profile_gaps(const Trace& trace, const std::optional<De
   }
   if (!reference) return gaps;
   const double uncounted = share_of_time(trace, [](const Kernel& k) {
-    return !k.operation && !(k.work.dram_bytes && (k.work.fp32_flops || k.work.fp32_instructions));
+    return !k.operation && !(k.work.dram_bytes && (k.work.fp32_flops || k.work.fp64_flops || k.work.fp32_instructions));
   });
   const double unstalled =
       share_of_time(trace, [](const Kernel& k) { return !k.operation && !k.observed.stalls.memory; });
@@ -56,6 +57,15 @@ std::vector<std::string> profile_gaps(const Trace& trace, const std::optional<De
   } else if (unstalled > notable_share) {
     gaps.push_back(fmt::format("{:.0f}% of the kernel time lacks stall counters; for a narrower interval use {}",
                                100 * unstalled, fuller_profile(reference->vendor)));
+  }
+  const double slowed = share_of_time(trace, [&](const Kernel& k) {
+    return k.observed.core_mhz && *k.observed.core_mhz < 0.9 * reference->settings.core_mhz;
+  });
+  if (slowed > notable_share) {
+    gaps.push_back(
+        fmt::format("the profile ran below the usual {:.0f} MHz of {}, as under Nsight Compute's clock lock; speed-ups "
+                    "include that, so compare with the prediction for {} itself",
+                    reference->settings.core_mhz, reference->name, reference->id));
   }
   const double communication = share_of_time(
       trace, [](const Kernel& k) { return k.operation && k.operation->kind == OperationKind::communication; });

@@ -44,15 +44,17 @@ void add_cost(Candidate& candidate, const PriceList& prices, const Assumptions& 
   if (!candidate.offer) return;
   candidate.cost = cost_of(*candidate.load, idle_power_w, *candidate.offer, assumptions);
 
-  // A run that takes longer than predicted draws its power for longer too.
-  const auto cost_at = [&](std::optional<double> time_s) -> std::optional<double> {
+  const auto cost_at = [&](std::optional<double> Range::* end) -> std::optional<double> {
+    const std::optional<double> time_s = *candidate.time_s.*end;
     if (!time_s) return std::nullopt;
     RunLoad load = *candidate.load;
-    load.gpu_s *= *time_s / candidate.time_s->value;
-    load.energy_j *= *time_s / candidate.time_s->value;
+    const double longer = *time_s / candidate.time_s->value;
+    load.gpu_s *= longer;
+    // Where energy has no interval of its own, a run that takes longer draws its power for longer.
+    load.energy_j = (candidate.energy_j.value_or(Range{}).*end).value_or(load.energy_j * longer);
     return cost_of(load, idle_power_w, *candidate.offer, assumptions).per_run;
   };
-  candidate.cost_per_run = {candidate.cost->per_run, cost_at(candidate.time_s->low), cost_at(candidate.time_s->high)};
+  candidate.cost_per_run = {candidate.cost->per_run, cost_at(&Range::low), cost_at(&Range::high)};
 }
 
 Candidate assess_candidate(const Comparison& comparison, const Device& device, std::size_t index,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "sim/ceilings.hpp"
 #include "sim/library.hpp"
@@ -46,14 +47,17 @@ void anchor_power(const Kernel& kernel, const Constants& constants, Anchor& anch
   if (!anchor.operation) anchor.limit_scale = std::min(1.0, *kernel.observed.duration_s / anchored.limited_s);
 }
 
-void apply_change(const Kernel& changed, const Constants& constants, Anchor& anchor) {
+void apply_change(const Kernel& kernel, Kernel changed, const Constants& constants, Anchor& anchor) {
   if (anchor.operation && changed.operation) {
     anchor.operation->precision = changed.operation->precision;
     anchor.operation->uses_matrix_units = changed.operation->uses_matrix_units;
     if (changed.operation->m || changed.operation->flops) anchor.operation = changed.operation;
   }
   const double blocks = anchor.job.blocks;
+  // Work that is guessed from how full the GPU was must be guessed from the grid that ran.
+  const std::optional<Dim3> grid = std::exchange(changed.shape.grid, kernel.shape.grid);
   anchor.job = job_of(changed, anchor.reference, constants);
+  if (grid) anchor.job.blocks = std::max(volume(*grid), 1.0);
   if (anchor.reference == nullptr) return;
   anchor.reference_blocks_per_sm = std::max(occupancy(anchor.reference->limits, anchor.job.block).blocks_per_sm, 1);
   if (anchor.job.blocks != blocks) anchor.straggler_share = 0;
@@ -135,7 +139,7 @@ Anchor anchor_of(const Kernel& kernel, const Device* reference, const Constants&
     anchor.wait_factor = typical_wait_factors(constants);
   }
   if (anchor.is_measured) anchor_power(kernel, constants, anchor);
-  if (changed != nullptr) apply_change(*changed, constants, anchor);
+  if (changed != nullptr) apply_change(kernel, *changed, constants, anchor);
   return anchor;
 }
 
