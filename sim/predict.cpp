@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "sim/profile_gaps.hpp"
-#include "sim/replay/anchor.hpp"
+#include "sim/replay/replayer.hpp"
 
 namespace portent {
 namespace {
@@ -18,10 +18,12 @@ Range range_around(double value, std::optional<double> spread) {
   return {value, value / *spread, value * *spread};
 }
 
-KernelPrediction predict_kernel(const Model& model, const Question& question, bool explain) {
+KernelPrediction predict_kernel(const Model& model, const Replayer* replayer, const Question& question, bool explain) {
   KernelPrediction result;
   if (explain) result.explanation.emplace();
-  result.launch = model.estimate(question, explain ? &*result.explanation : nullptr);
+  Explanation* explanation = explain ? &*result.explanation : nullptr;
+  result.launch =
+      replayer != nullptr ? replayer->on(question.target, explanation) : model.estimate(question, explanation);
   if (!result.launch.failure.empty()) {
     result.is_unmeasured = !lack_of(question.kernel, question.reference).empty();
     return result;
@@ -89,16 +91,36 @@ void replay_application(const Trace& trace, const Application& application, bool
   result.wall_s->high = std::max(replay_at(&Range::high, false).wall_s, result.wall_s->value);
 }
 
+const Constants& constants_in(const PredictOptions& options) {
+  return options.constants != nullptr ? *options.constants : builtin_constants();
+}
+
+const Kernel* changed_kernel(const PredictOptions& options, std::size_t index) {
+  return options.changed != nullptr ? &options.changed->at(index) : nullptr;
+}
+
+/// Most of `replay`'s work is on the reference, and is shared by all targets. Empty for the other models.
+std::vector<Replayer> replayers_of(const Trace& trace, const Prediction& prediction, const PredictOptions& options) {
+  std::vector<Replayer> replayers;
+  if (prediction.model != "replay") return replayers;
+  replayers.reserve(trace.kernels.size());
+  for (std::size_t i = 0; i < trace.kernels.size(); ++i) {
+    replayers.emplace_back(trace.kernels[i], prediction.reference ? &*prediction.reference : nullptr,
+                           constants_in(options), changed_kernel(options, i));
+  }
+  return replayers;
+}
+
 DevicePrediction predict_device(const Trace& trace, const Prediction& prediction, const Device& target,
-                                const Model& model, const PredictOptions& options) {
-  const Constants& constants = options.constants != nullptr ? *options.constants : builtin_constants();
+                                const Model& model, const std::vector<Replayer>& replayers,
+                                const PredictOptions& options) {
   const Device* reference = prediction.reference ? &*prediction.reference : nullptr;
   DevicePrediction result{target};
   result.kernels.reserve(trace.kernels.size());
   for (std::size_t i = 0; i < trace.kernels.size(); ++i) {
-    const Kernel* changed = options.changed != nullptr ? &options.changed->at(i) : nullptr;
+    const Question question{trace.kernels[i], reference, target, constants_in(options), changed_kernel(options, i)};
     result.kernels.push_back(
-        predict_kernel(model, {trace.kernels[i], reference, target, constants, changed}, options.explain));
+        predict_kernel(model, replayers.empty() ? nullptr : &replayers[i], question, options.explain));
   }
   result.time_s = total_range(result.kernels, &KernelPrediction::time_s);
   result.energy_j = total_range(result.kernels, &KernelPrediction::energy_j);
@@ -152,9 +174,11 @@ Prediction predict(const Trace& trace, const Catalog& catalog, const std::vector
     application.emplace(trace, *prediction.reference);
     prediction.reference_wall_s = measured_wall_s(*trace.timeline);
   }
+  const std::vector<Replayer> replayers = replayers_of(trace, prediction, options);
   prediction.devices.resize(targets.size());
   tbb::parallel_for(std::size_t{0}, targets.size(), [&](std::size_t i) {
-    DevicePrediction& result = prediction.devices[i] = predict_device(trace, prediction, targets[i], model, options);
+    DevicePrediction& result = prediction.devices[i] =
+        predict_device(trace, prediction, targets[i], model, replayers, options);
     if (application && result.time_s) replay_application(trace, *application, options.keep_placements, result);
   });
   refuse_if_nothing_predicted(trace, prediction);
