@@ -27,9 +27,15 @@ struct InputFile {
 };
 
 std::optional<Reader> surest_reader(std::string_view head) {
+  const std::vector<Reader> readers = registered_readers();
+  // A signature stands at the start, which spares every reader its search of the whole head for a header.
+  constexpr int by_signature = 3;
+  for (const Reader& reader : readers) {
+    if (reader.recognise(head.substr(0, 512)) == by_signature) return reader;
+  }
   std::optional<Reader> surest;
   int best = 0;
-  for (const Reader& reader : registered_readers()) {
+  for (const Reader& reader : readers) {
     const int sureness = reader.recognise(head);
     if (sureness > best) surest = reader;
     best = std::max(best, sureness);
