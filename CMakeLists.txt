@@ -5,6 +5,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The stand-in for the CUDA runtime is a shared library that holds ours.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -48,8 +51,11 @@ portent_public_headers(portent_library)
 # Highway includes this file once for each instruction set, and its results must not depend on which one runs.
 set_source_files_properties(sim/sweep/evaluate.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off
                                                               SKIP_UNITY_BUILD_INCLUSION ON)
+# A square root that sets errno cannot be vectorised.
+target_compile_options(portent_import PRIVATE -fno-math-errno)
 portent_fitted_constants(portent_core sim/data/constants.toml)
-portent_embed(portent_import devices/catalog devices/architectures traces/import/data traces/examples report/assets)
+portent_embed(portent_import devices/catalog devices/architectures traces/import/data traces/examples traces/ptx/compile/hip
+              report/assets)
 portent_registry(portent_import traces/*_reader.cpp traces/import/reader.hpp portent Reader readers)
 portent_registry(portent_core sim/*_model.cpp sim/model.hpp portent Model models)
 portent_registry(portent_core sim/*_operation.cpp sim/operations/operation.hpp portent OperationType operations)
@@ -61,13 +67,14 @@ if(NOT PORTENT_PROGRAM)
 endif()
 
 find_package(CLI11 REQUIRED)
-portent_sources(cli_sources cli)
+portent_sources(cli_sources cli emulate/launcher)
 add_executable(portent ${cli_sources})
 target_link_libraries(portent PRIVATE portent_library fmt::fmt TBB::tbb CLI11::CLI11)
 portent_compile_settings(portent)
 set_source_files_properties(cli/parsing/parser.cpp PROPERTIES COMPILE_DEFINITIONS PORTENT_VERSION="${PROJECT_VERSION}")
 portent_registry(portent cli/commands/*.cpp cli/command.hpp portent Command commands _command)
 
+add_subdirectory(emulate)
 include(cmake/install.cmake)
 
 if(PORTENT_TESTS)

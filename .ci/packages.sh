@@ -3,7 +3,7 @@
 
 declare -A apt_packages=(
   [build]='g++ cmake ninja-build libboost-dev libboost-filesystem-dev libcli11-dev libeigen3-dev libfccp-dev libfmt-dev
-    libhwy-dev libprotozero-dev libsimdjson-dev libsqlite3-dev libtbb-dev libtomlplusplus-dev libuchardet-dev
+    libhwy-dev liblz4-dev libprotozero-dev libsimdjson-dev libsqlite3-dev libtbb-dev libtomlplusplus-dev libuchardet-dev
     libpugixml-dev libutf8proc-dev libzip-dev libzstd-dev rapidjson-dev zlib1g-dev'
   [test]='doctest-dev librapidcheck-dev libbenchmark-dev git groff-base python3-jsonschema zsh'
   # ESLint only recommends the last four, and cannot print its findings without them.
@@ -16,7 +16,7 @@ declare -A apt_packages=(
 )
 declare -A conda_packages=(
   [build]='gxx=13 cmake ninja git libboost-devel=1.84 cli11 eigen fmt libhwy libiconv libsqlite
-    libutf8proc libzip pugixml rapidjson simdjson tbb-devel tomlplusplus uchardet zlib zstd'
+    libutf8proc libzip lz4-c pugixml rapidjson simdjson tbb-devel tomlplusplus uchardet zlib zstd'
   [test]='doctest rapidcheck benchmark groff jsonschema zsh'
   [lint]='clang-format=19 clang-tools=19 eslint shellcheck typescript'
   [sanitize]='clangxx=19 compiler-rt=19'

@@ -29,6 +29,7 @@ function(portent_compile_settings target)
   # Leaving a member of an aggregate to its default is how optional fields are written here.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
                                            -Wno-missing-field-initializers $<$<BOOL:${PORTENT_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   # g++ 12 misjudges std::string concatenation and std::optional when it optimises (GCC bugs 105329 and 80635).
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 endfunction()

@@ -22,6 +22,8 @@ function(portent_install_output path)
 endfunction()
 
 install(TARGETS portent RUNTIME_DEPENDENCY_SET linked RUNTIME COMPONENT program)
+install(TARGETS ${stand_in_targets} RUNTIME_DEPENDENCY_SET linked LIBRARY DESTINATION ${stand_in_folder}
+        COMPONENT program)
 # For the tarball: all that the program links but the C library. An RPATH, unlike a RUNPATH, serves their needs too.
 install(RUNTIME_DEPENDENCY_SET linked DESTINATION lib/portent COMPONENT libraries EXCLUDE_FROM_ALL
         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)[.]so")

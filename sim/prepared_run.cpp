@@ -26,6 +26,11 @@ PreparedRun::PreparedRun(const Trace& trace, std::optional<Identified> reference
                 "add a profile of the same run that has them, or collect one with `portent profile`");
   }
   if (trace.timeline && reference_) application_.emplace(trace, reference_->device, constants);
+  if (!application_ || !trace.timeline->is_modelled) return;
+  modelled_s_.resize(trace.kernels.size());
+  for (const Event& event : trace.timeline->events) {
+    if (event.kind == EventKind::kernel) modelled_s_[event.kernel] += event.duration_s;
+  }
 }
 
 void PreparedRun::add_profile(Identified gpu, const std::vector<const Kernel*>& matches) {
@@ -66,7 +71,7 @@ ApplicationTime PreparedRun::replay(const std::vector<double>& times_s, const De
                                     Pace pace) const {
   std::vector<double> ratios(times_s.size(), 1);
   for (const std::size_t i : kernels_) {
-    const double before_s = measured_time_s(trace_->kernels[i]);
+    const double before_s = modelled_s_.empty() ? measured_time_s(trace_->kernels[i]) : modelled_s_[i];
     if (before_s > 0 && times_s[i] > 0) ratios[i] = times_s[i] / before_s;
   }
   return application_->replay(ratios, target, keep_placements, pace);

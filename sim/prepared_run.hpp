@@ -62,6 +62,7 @@ class PreparedRun {
   std::vector<std::shared_ptr<const Device>> further_gpus_;
   std::vector<std::vector<Sighting>> sightings_;  ///< For each kernel of the trace.
   std::vector<std::string> further_notes_;
+  std::vector<double> modelled_s_;  ///< By kernel, its time in a timeline that was not measured.
 };
 
 }  // namespace portent

@@ -60,6 +60,9 @@ inline constexpr auto work_fields = std::to_array<Field<Work>>({
     {"dram_read_bytes", &Work::dram_read_bytes},
     {"dram_write_bytes", &Work::dram_write_bytes},
     {"footprint_bytes", &Work::footprint_bytes},
+    {"revisit_bytes", &Work::revisit_bytes},
+    {"atomic_chain", &Work::atomic_chain},
+    {"sampling_error", &Work::sampling_error},
     {"ilp", &Work::ilp},
     {"loads_in_flight", &Work::loads_in_flight},
 });

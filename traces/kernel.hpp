@@ -88,6 +88,12 @@ struct Work {
   std::vector<ReusePoint> l2_reuse;
   bool depends_on_made_up_data = false;
   Quantity shared_atomic_requests;  ///< Those of `shared_requests` that are atomic.
+  /// From emulation: the atomic updates of the busiest sector, which must follow one another.
+  Quantity atomic_chain;
+  /// From a whole emulated program: the distinct bytes that it touches from one use of this launch's data to the next.
+  Quantity revisit_bytes;
+  /// The standard error of the counts, as a share of them, where only some of the blocks were emulated.
+  Quantity sampling_error;
 
   bool operator==(const Work&) const = default;
 };

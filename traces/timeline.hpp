@@ -53,6 +53,9 @@ struct Timeline {
   std::vector<std::pair<std::int32_t, std::int32_t>> dependences;
   std::vector<NamedRange> ranges;
   std::vector<std::int32_t> processes;  ///< By lane. A lane past the end is of process 0.
+  /// From an emulation: only the host's own time was measured. The rest is predicted for the reference, each event as
+  /// if it ran alone.
+  bool is_modelled = false;
 
   std::int32_t process_of(const Event& event) const {
     return static_cast<std::size_t>(event.lane) < processes.size() ? processes[event.lane] : 0;

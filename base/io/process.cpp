@@ -39,6 +39,33 @@ struct OutputPipe {
   }
 };
 
+Error refusal(const std::vector<std::string>& command, const std::error_code& reason) {
+  return {fmt::format("cannot run {}: {}", quote(command[0]), reason.message()), "check that it is installed, executable and on PATH"};
+}
+
+std::string program_of(const std::vector<std::string>& command) {
+  const std::optional<std::string> program = find_program(command.at(0));
+  if (!program) throw refusal(command, std::make_error_code(std::errc::no_such_file_or_directory));
+  return *program;
+}
+
+bp::environment environment_with(const std::vector<std::string>& entries) {
+  bp::environment environment = boost::this_process::environment();
+  for (const std::string& entry : entries) environment[entry.substr(0, entry.find('='))] = entry.substr(entry.find('=') + 1);
+  return environment;
+}
+
+/// Signals that we ignore would stay ignored in the child.
+constexpr auto restore_signals = [](auto& /*executor*/) {
+  for (const int signal : {SIGINT, SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
+};
+
+void await_end(bp::child& child, ProcessResult& result) {
+  child.wait();
+  result.signal = WIFSIGNALED(child.native_exit_code()) ? WTERMSIG(child.native_exit_code()) : 0;
+  result.status = result.signal != 0 ? 128 + result.signal : child.exit_code();
+}
+
 std::string shell_word(const std::string& word) {
   constexpr std::string_view harmless = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
   if (!word.empty() && word.find_first_not_of(harmless) == std::string::npos) return word;
@@ -55,34 +82,23 @@ std::optional<std::string> find_program(const std::string& name) {
 }
 
 ProcessResult run_process(const std::vector<std::string>& command, const ProcessOptions& options) {
-  const auto refusal = [&](const std::error_code& reason) {
-    return Error(fmt::format("cannot run {}: {}", quote(command[0]), reason.message()),
-                 "check that it is installed, executable and on PATH");
-  };
-  const std::optional<std::string> program = find_program(command.at(0));
-  if (!program) throw refusal(std::make_error_code(std::errc::no_such_file_or_directory));
-  bp::environment environment = boost::this_process::environment();
-  for (const std::string& entry : options.environment)
-    environment[entry.substr(0, entry.find('='))] = entry.substr(entry.find('=') + 1);
+  const std::string program = program_of(command);
+
   // A file cannot block or break, as a pipe does when the child does not read it.
   const std::unique_ptr<FILE, int (*)(FILE*)> input(options.input ? std::tmpfile() : nullptr, std::fclose);
   if (options.input &&
       (!input || std::fwrite(options.input->data(), 1, options.input->size(), input.get()) != options.input->size() ||
        std::fseek(input.get(), 0, SEEK_SET) != 0))
-    throw refusal(std::error_code(errno, std::generic_category()));
+    throw refusal(command, std::error_code(errno, std::generic_category()));
   boost::asio::io_context events;
   ProcessResult result;
   OutputPipe out{bp::async_pipe(events), options.collect ? &result.out : nullptr, options.on_out};
   OutputPipe err{bp::async_pipe(events), options.collect ? &result.err : nullptr, options.on_err};
-  // Signals that we ignore would stay ignored in the child.
-  const auto restore_signals = [](auto&) {
-    for (const int signal : {SIGINT, SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
-  };
   std::error_code failure;
-  bp::child child(bp::exe = *program, bp::args = std::vector(command.begin() + 1, command.end()), environment,
+  bp::child child(bp::exe = program, bp::args = std::vector(command.begin() + 1, command.end()), environment_with(options.environment),
                   bp::std_in = input ? input.get() : stdin, bp::std_out = out.pipe, bp::std_err = err.pipe,
                   bp::extend::on_exec_setup = restore_signals, failure);
-  if (failure) throw refusal(failure);
+  if (failure) throw refusal(command, failure);
   if (options.on_start) options.on_start(child.id());
 
   out.listen();
@@ -91,9 +107,23 @@ ProcessResult run_process(const std::vector<std::string>& command, const Process
   while (!events.stopped() && (events.run_one_for(std::chrono::milliseconds(100)) > 0 || child.running())) {
   }
   events.poll();
-  child.wait();
-  result.signal = WIFSIGNALED(child.native_exit_code()) ? WTERMSIG(child.native_exit_code()) : 0;
-  result.status = result.signal != 0 ? 128 + result.signal : child.exit_code();
+  await_end(child, result);
+  return result;
+}
+
+ProcessResult run_in_foreground(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
+  std::error_code failure;
+  bp::child child(bp::exe = program_of(command), bp::args = std::vector(command.begin() + 1, command.end()),
+                  environment_with(environment), bp::extend::on_exec_setup = restore_signals, failure);
+  if (failure) throw refusal(command, failure);
+  // A terminal signals the program itself.
+  struct sigaction ignore{};
+  ignore.sa_handler = SIG_IGN;
+  struct sigaction before{};
+  ::sigaction(SIGINT, &ignore, &before);
+  ProcessResult result;
+  await_end(child, result);
+  ::sigaction(SIGINT, &before, nullptr);
   return result;
 }
 

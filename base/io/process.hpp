@@ -32,6 +32,9 @@ struct ProcessResult {
 std::optional<std::string> find_program(const std::string& name);
 /// Runs a program to its end, never through a shell. Throws Error if it cannot be started.
 ProcessResult run_process(const std::vector<std::string>& command, const ProcessOptions& options = {});
+/// The same with our own standard streams, and these further NAME=VALUE entries. Ctrl-C stops the program and not us.
+ProcessResult run_in_foreground(const std::vector<std::string>& command, const std::vector<std::string>& environment);
+
 /// The command as a POSIX shell would need it typed.
 std::string shell_line(const std::vector<std::string>& command);
 

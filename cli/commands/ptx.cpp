@@ -25,6 +25,7 @@ struct PtxArguments : CommonArguments {
   std::string kernel;
   std::string grid;
   std::string block;
+  std::string cluster = "1";
   std::vector<std::string> arguments;
   std::vector<std::string> variables;
   std::vector<std::string> saves;
@@ -95,7 +96,8 @@ ptx::EmulationRequest emulation_request(const PtxArguments& arguments) {
                                 .sample = arguments.sample.value_or(0),
                                 .budget = arguments.budget.value_or(ptx::default_budget),
                                 .seed = static_cast<std::uint64_t>(arguments.seed.value_or(0)),
-                                .progress = [](double share) { show_progress("emulating", share); }};
+                                .progress = [](double share) { show_progress("emulating", share); },
+.cluster = shape_option("--cluster", arguments.cluster)};
   if (arguments.registers) request.resources = {static_cast<int>(*arguments.registers)};
   return request;
 }
@@ -133,17 +135,18 @@ int run_ptx(const PtxArguments& arguments) {
 
 std::vector<Option> ptx_options(PtxArguments& arguments) {
   return {
-      required({"FILE", &arguments.file, "PTX, or CUDA source (.cu) for nvcc to compile."}),
+      required({"FILE", &arguments.file, "PTX, or CUDA or HIP source for nvcc to compile."}),
       {"--kernel", &arguments.kernel, "The kernel to trace. Without it, the kernels are listed.", "NAME"},
       {"--grid", &arguments.grid, "Blocks in the launch.", "X[,Y[,Z]]"},
       {"--block", &arguments.block, "Threads in a block.", "X[,Y[,Z]]"},
-      {"--arg", &arguments.arguments, "The next argument: a number, or buffer:BYTES[:zeros|ramp|random|FILE].", "A"},
+      {"--cluster", &arguments.cluster, "Blocks in a cluster, for a kernel that does not state them.", "X[,Y[,Z]]"},
+      {"--arg", &arguments.arguments, "The next argument: a number, or buffer:BYTES[:zeros|ramp|random|FILE|pointers:BYTES].", "A"},
       bounded({"--shared", &arguments.shared_bytes, "Dynamic shared memory of a block.", "BYTES"}, 0,
               ptx::max_shared_bytes),
       {"--set", &arguments.variables, "Fill a __constant__ or __device__ variable: zeros, ramp, random or FILE.",
        "NAME=CONTENTS"},
       {"--full", &arguments.full, "Emulate every block, not a sample."},
-      bounded({"--sample", &arguments.sample, "Roughly how many blocks to sample (default: up to 512, by their cost).",
+      bounded({"--sample", &arguments.sample, "Roughly how many blocks to sample (default: enough for an error of 2%).",
                "N"},
               1, 1e4),
       {"--save", &arguments.saves, "Write the buffer of argument N, as the launch leaves it. Implies --full.",

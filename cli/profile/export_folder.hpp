@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
+
+#include "base/io/temporary_folder.hpp"
 
 namespace portent {
 
@@ -12,9 +15,6 @@ class ExportFolder {
  public:
   /// `kept` is the user's folder, or empty for a temporary one. Throws Error if it cannot be made or is not empty.
   explicit ExportFolder(const std::string& kept);
-  ~ExportFolder();
-  ExportFolder(const ExportFolder&) = delete;
-  ExportFolder& operator=(const ExportFolder&) = delete;
 
   /// Absolute, since the program may change its directory.
   const std::string& path() const { return path_; }
@@ -23,7 +23,7 @@ class ExportFolder {
 
  private:
   std::string path_;
-  bool is_temporary_;
+  std::optional<TemporaryFolder> temporary_;
 };
 
 }  // namespace portent

@@ -87,12 +87,14 @@ std::string user_catalog_dir() {
   return (base / "portent" / "devices").string();
 }
 
-Catalog catalog_of(const CommonArguments& arguments) {
+std::vector<std::string> catalog_paths(const CommonArguments& arguments) {
   std::vector<std::string> paths = arguments.catalogs;
   std::error_code unreadable;
   if (std::filesystem::is_directory(user_catalog_dir(), unreadable)) paths.insert(paths.begin(), user_catalog_dir());
-  return load_catalog(paths);
+  return paths;
 }
+
+Catalog catalog_of(const CommonArguments& arguments) { return load_catalog(catalog_paths(arguments)); }
 
 Trace trace_of(const CommonArguments& arguments, const Catalog& catalog) {
   refuse_devices_as_inputs(arguments.inputs, catalog);

@@ -33,7 +33,9 @@ Option device_option(CommonArguments& arguments);
 Option constants_option(CommonArguments& arguments);
 Option format_option(CommonArguments& arguments);
 
-/// The built-in catalog, the user's own folder and those of --catalog.
+/// The user's own folder and those of --catalog.
+std::vector<std::string> catalog_paths(const CommonArguments& arguments);
+/// The built-in catalog and those.
 Catalog catalog_of(const CommonArguments& arguments);
 /// Where `devices add` writes without --catalog, and which every command reads.
 std::string user_catalog_dir();

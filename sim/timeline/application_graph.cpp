@@ -262,7 +262,7 @@ ApplicationGraph build_application_graph(const Trace& trace, const Device& refer
     ++demands[link.to].predecessors;
     if (link.tie != Tie::awaited) demands[link.to].earliest_s = 0;
   }
-  remove_sharing(events, intervals, Claims(trace, reference), demands);
+  if (!trace.timeline->is_modelled) remove_sharing(events, intervals, Claims(trace, reference), demands);
 
   const UsualLags usual = usual_lags(links, intervals);
   std::vector<Precedence> precedences;

@@ -157,6 +157,7 @@ void write_trace_timeline(JsonWriter& json, const Timeline& timeline) {
       json.field("process", range.process);
     });
   }
+  if (timeline.is_modelled) json.field("is_modelled", true);
   if (!timeline.processes.empty()) json.field("processes", timeline.processes);
   json.end_object();
 }

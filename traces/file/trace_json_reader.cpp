@@ -219,6 +219,7 @@ Timeline timeline_from_json(const JsonValue& object, std::size_t kernels) {
                                  range.at("duration_s").amount(), process_in(range.at("process"))});
     });
   }
+  if (const auto flag = object.find("is_modelled")) timeline.is_modelled = flag->flag();
   if (const auto processes = object.find("processes"))
     processes->for_each_item([&](const JsonValue& process) { timeline.processes.push_back(process_in(process)); });
   return timeline;

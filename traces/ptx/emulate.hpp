@@ -28,6 +28,7 @@ struct EmulationRequest {
   std::int64_t budget = default_budget;
   std::uint64_t seed = 0;
   std::function<void(double)> progress;
+  Dim3 cluster{1, 1, 1};  ///< For a kernel that states none.
 };
 
 struct Emulation {

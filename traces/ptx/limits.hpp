@@ -19,6 +19,10 @@ inline constexpr std::size_t max_parameter_bytes = 32764;
 inline constexpr std::size_t max_call_depth = 256;
 /// Registers of all the calls in progress in one warp.
 inline constexpr std::size_t max_live_slots = std::size_t{1} << 18;
+/// Of the blocks that one thread of the emulator holds while they wait for others.
+inline constexpr double max_resident_bytes = 1 << 30;
+/// Blocks in a cluster.
+inline constexpr double max_cluster_blocks = 16;
 /// Warp instructions of one block.
 inline constexpr std::int64_t default_budget = 20'000'000;
 

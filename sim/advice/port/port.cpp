@@ -155,7 +155,8 @@ PortStudy study_port(const PreparedRun& run, const Device& target, const PortOpt
         after.with_tuner(i, [&](const Tuner& tuner) { return chain_from(kernel.start, tuner, options.chain); });
     if (!kernel.chain.steps.empty()) kernel.tuned_s = divided(*kernel.start.time_s, kernel.chain.speedup);
   }
-  study.reference_s = baseline ? before->whole_s(before->times_s()) : whole_reference_s(trace, study);
+  const bool is_predicted = baseline || (study.is_wall_time && trace.timeline->is_modelled);
+  study.reference_s = is_predicted ? before->whole_s(before->times_s()) : whole_reference_s(trace, study);
   const auto ported_s = [](const PortedKernel& kernel) { return kernel.start.time_s; };
   const auto tuned_s = [](const PortedKernel& kernel) { return kernel.tuned_s; };
   study.ported_s = whole_range(after, study.kernels, ported_s);

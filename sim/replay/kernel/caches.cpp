@@ -31,10 +31,11 @@ Traffic emulated_traffic(const Kernel& kernel, const Constants& constants) {
     const double growth = std::max(curve[i].capacity_bytes - curve[i - 1].capacity_bytes, 1.0);
     if (saved > 0) traffic.steps.push_back({curve[i - 1].capacity_bytes, 1 / growth, saved});
   }
-  // The emulator starts with empty caches, but a launch that was timed or repeated finds what the one before left.
-  if (!kernel.observed.cold_caches && (kernel.observed.duration_s || kernel.launches > 1)) {
-    traffic.steps.push_back({constants.warm_from * traffic.footprint_bytes,
-                             1 / (constants.warm_width * traffic.footprint_bytes), first_touches});
+  // The curve starts with empty caches. A launch finds its data there if all that was touched since their last use
+  // fits; where that is unknown, a launch that was timed or repeated is taken to follow itself.
+  if (!kernel.observed.cold_caches && (work.revisit_bytes || kernel.observed.duration_s || kernel.launches > 1)) {
+    const double between = std::max(work.revisit_bytes.value_or(0), traffic.footprint_bytes);
+    traffic.steps.push_back({constants.warm_from * between, 1 / (constants.warm_width * between), first_touches});
   }
   return traffic;
 }

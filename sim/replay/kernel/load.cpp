@@ -81,6 +81,7 @@ void count_bytes(const Kernel& kernel, double ecc_traffic, const Constants& cons
       std::min(work.load_efficiency.value_or(0) > 0 ? *work.load_efficiency : work.store_efficiency.value_or(1), 1.0);
   load.scattered_sectors = wasted * load.l1_bytes / sector_bytes;
   load.atomics = work.atomic_ops.value_or(0);
+  load.atomic_chain = work.atomic_chain.optional();
 }
 
 bool has_matrix_ops(const Load& load) {
@@ -195,7 +196,8 @@ Load load_of(const Kernel& kernel, const Device* reference, const Constants& con
   load.fp64_conversions =
       std::min(kernel.work.conversion_ops ? load.conversion : constants.fp64_conversions * 2 * load.fp32,
                load.fp64 * (kernel.work.conversion_ops ? 1 : constants.fp64_conversions));
-  count_bytes(kernel, reference != nullptr ? reference->ecc_traffic : 0, constants, load);
+  const bool is_emulated = !kernel.work.l2_reuse.empty() && kernel.work.dram_bytes.is_derived() && !kernel.observed.duration_s;
+  count_bytes(kernel, reference != nullptr && !is_emulated ? reference->ecc_traffic : 0, constants, load);
   if (reference != nullptr && kernel.observed.duration_s) {
     const Settings run = settings_of_run(kernel, *reference);
     const double sm_cycles = *kernel.observed.duration_s * run.core_mhz * 1e6 * run.sms;

@@ -5,6 +5,7 @@
 #include "devices/device.hpp"
 #include "sim/constants.hpp"
 #include "traces/kernel.hpp"
+#include <optional>
 
 namespace portent {
 
@@ -34,6 +35,7 @@ struct Load {
   double shared_atomic_share = 0;  ///< Of those bytes.
   double global_lanes = 0;
   double atomics = 0;
+  std::optional<double> atomic_chain;  ///< As in Work.
   double l1_bytes = 0;
   double scattered_sectors = 0;  ///< Those of them that a request would not need if it were contiguous.
   double l2_bytes = 0;

@@ -17,7 +17,7 @@ struct OpcodeClass {
 };
 
 /// After the instruction set reference of the CUDA Binary Utilities. Moves, selections and the uniform data path are
-/// in no class, as in the profiler's own counters by class.
+/// in no class, as in the profiler's own counters by class. Nor are F2FP, F2IP, I2FP and I2IP, which do not use the slow unit.
 constexpr auto opcode_classes = std::to_array<OpcodeClass>({
     {nv::fp(nv::Width::fp32, nv::Fp::add), " FADD FADD32I "},
     {nv::fp(nv::Width::fp32, nv::Fp::mul), " FMUL FMUL32I "},
@@ -41,7 +41,7 @@ constexpr auto opcode_classes = std::to_array<OpcodeClass>({
      "SHF"
      " SHL SHR BMSK BREV BFE BFI FLO POPC SGXT VABSDIFF VABSDIFF4 VIADD VIADDMNMX VIMNMX VIMNMX3 "},
     {nv::special_ops, " MUFU "},
-    {nv::conversion_ops, " F2F F2I I2F I2I FRND F2FP F2IP I2FP I2IP "},
+    {nv::conversion_ops, " F2F F2I I2F I2I FRND "},
     {nv::control_ops, " BRA BRX BRXU JMP JMX JMXU CALL RET EXIT BREAK BSSY BSYNC WARPSYNC YIELD KILL "},
     {nv::memory_ops,
      " LD LDG LDL LDS LDSM LDGSTS ST STG STL STS STSM ATOM ATOMG ATOMS RED REDG TEX TLD TLD4 TXD SULD SUST SUATOM "

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "traces/ptx/run/machine.hpp"
+#include <utility>
 
 namespace portent::ptx {
 
@@ -24,15 +25,16 @@ struct BufferUse {
   std::uint64_t highest = 0;
 };
 
-/// How one block comes back to its own data.
+/// How one block comes back to its own data. Here and for the grid, a cluster counts as one block.
 struct BlockReuse {
   std::map<const Buffer*, BufferUse> buffers;
   DistanceHistogram repeated_loads{};
   DistanceHistogram repeated_stores{};
+  std::vector<std::pair<std::uint64_t, double>> atomic_turns;  ///< As in Cluster, for the hottest sectors.
   bool is_partial = false;  ///< The stream was cut short.
 };
 
 /// Where the block's stream was cut short, the counts are scaled up to all its sectors.
-BlockReuse reuse_within(const Block& block);
+BlockReuse reuse_within(const Cluster& cluster);
 
 }  // namespace portent::ptx

@@ -1,9 +1,10 @@
 #include "traces/ptx/analyse/counts.hpp"
+#include <algorithm>
 
 namespace portent::ptx {
 
 void add_counts(Counts& total, const Counts& part, double weight) {
-  total.runs.resize(part.runs.size());
+  total.runs.resize(std::max(total.runs.size(), part.runs.size()));
   for (std::size_t i = 0; i < part.runs.size(); ++i) {
     for (const auto figure : {&Runs::warps, &Runs::lanes, &Runs::guarded_lanes, &Runs::rare_warps, &Runs::rare_lanes}) {
       total.runs[i].*figure += weight * part.runs[i].*figure;
@@ -15,13 +16,18 @@ void add_counts(Counts& total, const Counts& part, double weight) {
     }
   }
   for (const auto figure :
-       {&Counts::atomic_lanes, &Counts::unaddressed_bytes, &Counts::announced_bytes, &Counts::local_bytes,
+       {&Counts::atomic_lanes, &Counts::unaddressed_bytes, &Counts::unaddressed_write_bytes, &Counts::announced_bytes, &Counts::shared_atomic_requests, &Counts::local_bytes,
         &Counts::shared_requests, &Counts::shared_passes, &Counts::shared_conflicts}) {
     total.*figure += weight * part.*figure;
   }
-  for (const auto line : {&Counts::made_up_branch_line, &Counts::made_up_address_line, &Counts::partial_barrier_line}) {
-    if (total.*line == 0) total.*line = part.*line;
-  }
+  for (const Precision in : all_precisions) total.described_matrix_ops[in] += weight * part.described_matrix_ops[in];
+  total.remarks.insert(part.remarks.begin(), part.remarks.end());
+}
+
+double Counts::total(double Runs::* figure) const {
+  double sum = 0;
+  for (const Runs& one : runs) sum += one.*figure;
+  return sum;
 }
 
 }  // namespace portent::ptx

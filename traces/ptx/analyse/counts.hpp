@@ -2,6 +2,9 @@
 
 #include <cstddef>
 #include <vector>
+#include <cstdint>
+#include <map>
+#include "base/precision.hpp"
 
 namespace portent::ptx {
 
@@ -21,6 +24,17 @@ struct Traffic {
   double used_bytes = 0;
 };
 
+/// What the user should hear of.
+enum class Remark : std::uint8_t {
+  made_up_branch,
+  made_up_address,
+  partial_barrier,
+  made_up_texture,
+  made_up_tensor_map,
+  read_past_end,
+  uncomputed_product,
+};
+
 /// What emulated blocks did, in terms of PTX. Doubles, because a sampled block stands for a fraction of the grid.
 struct Counts {
   std::vector<Runs> runs;  ///< By Instruction::id.
@@ -28,19 +42,22 @@ struct Counts {
   Traffic stores;
   Traffic atomics;
   double atomic_lanes = 0;
-  /// Of textures, whose addresses the emulator does not know.
+  /// Of copies and textures whose addresses the emulator does not know.
   double unaddressed_bytes = 0;
-  /// That barriers were told to expect, which is all that PTX shows of the size of a tensor copy.
+  double unaddressed_write_bytes = 0;
+  /// That barriers were told to expect, which is all that PTX shows of the size of a tensor load.
   double announced_bytes = 0;
+  ByPrecision<double> described_matrix_ops;  ///< Of products whose shape is an operand.
   double local_bytes = 0;
   double shared_requests = 0;
+  double shared_atomic_requests = 0;
   double shared_passes = 0;
   double shared_conflicts = 0;
-  /// The first PTX line at which each of these happened; 0 if it never did.
-  std::size_t made_up_branch_line = 0;
-  std::size_t made_up_address_line = 0;
-  std::size_t partial_barrier_line = 0;
+  std::map<Remark, std::size_t> remarks;  ///< With the PTX line at which each first applied.
 
+  void remark(Remark what, std::size_t line) { remarks.try_emplace(what, line); }
+  /// The sum of one figure over all instructions.
+  double total(double Runs::* figure) const;
   double sectors() const { return loads.sectors + stores.sectors + atomics.sectors; }
 };
 

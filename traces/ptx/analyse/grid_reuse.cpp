@@ -99,10 +99,44 @@ void fit_to_extent(const Extent& extent, double blocks, BufferReuse& reuse) {
   reuse.cold_share = cold;
 }
 
+/// A sector that several sampled blocks update is taken to be common to all that they stand for.
+double longest_atomic_chain(const Sample& sample, const SampledBlocks& blocks) {
+  struct Turns {
+    int blocks = 0;
+    double own = 0;
+    double weighted = 0;
+  };
+  std::map<std::uint64_t, Turns> sectors;
+  for (const auto& [index, weight] : sample.weights) {
+    for (const auto& [sector, turns] : blocks.at(index).atomic_turns) {
+      Turns& sum = sectors[sector];
+      sum = {sum.blocks + 1, turns, sum.weighted + weight * turns};
+    }
+  }
+  double longest = 0;
+  const int several = static_cast<int>(std::max<std::size_t>(2, sample.weights.size() / 16));
+  for (const auto& [sector, turns] : sectors) longest = std::max(longest, turns.blocks >= several ? turns.weighted : turns.own);
+  return longest;
+}
+
 }  // namespace
 
+void scale_reuse(GridReuse& reuse, double factor) {
+  for (BufferReuse& buffer : reuse.buffers) {
+    for (double* sectors : {&buffer.distinct, &buffer.fetched, &buffer.written}) *sectors *= factor;
+    // More accesses find no more sectors than the buffer has.
+    const double cold = std::min(buffer.cold_share, buffer.sectors_in_buffer / std::max(buffer.distinct, 1.0));
+    if (cold < buffer.cold_share) buffer.shares_by_gap[1] += buffer.cold_share - cold;
+    buffer.cold_share = cold;
+  }
+  for (DistanceHistogram* histogram : {&reuse.repeated_loads, &reuse.repeated_stores}) {
+    for (double& accesses : *histogram) accesses *= factor;
+  }
+  reuse.atomic_chain *= factor;
+}
+
 GridReuse reuse_across(const Dim3& grid, const Sample& sample, const SampledBlocks& blocks) {
-  GridReuse reuse{volume(grid)};
+  GridReuse reuse{.blocks = volume(grid), .atomic_chain = longest_atomic_chain(sample, blocks)};
   std::map<const Buffer*, std::pair<BufferReuse, Extent>> buffers;
   for (const auto& [index, weight] : sample.weights) {
     const BlockReuse& block = blocks.at(index);
@@ -126,6 +160,7 @@ GridReuse reuse_across(const Dim3& grid, const Sample& sample, const SampledBloc
   for (auto& [buffer, entry] : buffers) {
     auto& [total, extent] = entry;
     if (total.distinct == 0) continue;
+    total.sectors_in_buffer = std::ceil(static_cast<double>(buffer->bytes) / sector_bytes);
     compare_anchors(grid, sample, blocks, buffer, total);
     fit_to_extent(extent, reuse.blocks, total);
     reuse.buffers.push_back(std::move(total));

@@ -79,7 +79,7 @@ double l2_write_bytes(const CacheModel& model) {
                                      [&](double sectors) { return 1 - miss_share(sectors, store_buffer_bytes); });
   const Counts& counts = model.counts;
   const double joined = std::clamp(close - counts.atomics.sectors, 0.0, counts.stores.sectors) / 2;
-  return (counts.stores.sectors - joined + counts.atomics.sectors) * bytes_per_sector;
+  return (counts.stores.sectors - joined + counts.atomics.sectors) * bytes_per_sector + counts.unaddressed_write_bytes;
 }
 
 /// Neighbouring blocks run on different SMs, so only what all blocks read is found there again.
@@ -109,7 +109,7 @@ double bytes_past_l2(const CacheModel& model, double capacity_bytes, bool writes
     }
     misses += share * (writes ? buffer.written : buffer.fetched);
   }
-  return misses * bytes_per_sector + (writes ? 0 : model.counts.unaddressed_bytes);
+  return misses * bytes_per_sector + (writes ? model.counts.unaddressed_write_bytes : model.counts.unaddressed_bytes);
 }
 
 /// In half powers of two, without the points inside a flat stretch.
@@ -140,7 +140,8 @@ void describe_traffic(const GridReuse& reuse, const Counts& counts, double resid
   work.dram_read_bytes = bytes(bytes_past_l2(model, typical_l2_bytes, false));
   work.dram_write_bytes = bytes(bytes_past_l2(model, typical_l2_bytes, true));
   work.dram_bytes = bytes(*work.dram_read_bytes + *work.dram_write_bytes);
-  work.footprint_bytes = bytes(model.footprint.total() * bytes_per_sector + counts.unaddressed_bytes);
+  work.footprint_bytes = bytes(model.footprint.total() * bytes_per_sector + counts.unaddressed_bytes + counts.unaddressed_write_bytes);
+  if (counts.atomic_lanes > 0) work.atomic_chain = Quantity::derived(std::round(reuse.atomic_chain));
 }
 
 }  // namespace portent::ptx

@@ -1,6 +1,7 @@
 #include "traces/ptx/analyse/transactions.hpp"
 
 #include <algorithm>
+#include "traces/ptx/parse/types.hpp"
 
 namespace portent::ptx {
 namespace {
@@ -44,10 +45,29 @@ bool pairs_share_addresses(const Lanes& addresses, Mask lanes, unsigned distance
   return true;
 }
 
+/// Counts what a whole warp asks for, if its addresses rise from lane to lane.
+PORTENT_VECTORISED bool count_rising(const Lanes& addresses, std::size_t size, Sectors& sectors) {
+  Lanes before;
+  before[0] = addresses[0];
+  std::copy(addresses.begin(), addresses.end() - 1, before.begin() + 1);
+  std::uint64_t falls = 0;
+  std::uint64_t count = 1;
+  std::uint64_t distinct = 1;
+  for (unsigned lane = 0; lane < warp_lanes; ++lane) {
+    falls |= addresses[lane] - before[lane];
+    count += (addresses[lane] ^ before[lane]) / sector_bytes != 0 ? 1 : 0;
+    distinct += addresses[lane] != before[lane] ? 1 : 0;
+  }
+  sectors.count = count;
+  sectors.used_bytes = distinct * size;
+  return falls >> 63 == 0;
+}
+
 }  // namespace
 
-Sectors sectors_of(const Lanes& addresses, Mask lanes, std::size_t size) {
+Sectors sectors_of(const Lanes& addresses, Mask lanes, std::size_t size, bool wants_numbers) {
   Sectors sectors;
+  if (!wants_numbers && lanes == all_lanes && count_rising(addresses, size, sectors)) return sectors;
   auto* end = sectors.numbers.begin();
   each_lane(lanes, [&](unsigned lane) { *end++ = addresses[lane]; });
   if (!std::is_sorted(sectors.numbers.begin(), end)) std::sort(sectors.numbers.begin(), end);

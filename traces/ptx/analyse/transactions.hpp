@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "traces/ptx/run/machine.hpp"
+#include "traces/ptx/run/lanes.hpp"
 
 namespace portent::ptx {
 
@@ -11,13 +11,13 @@ inline constexpr std::uint64_t sector_bytes = 32;
 
 /// The sectors of global memory that one request of a warp touches.
 struct Sectors {
-  Lanes numbers{};  ///< The first `count`, rising.
+  Lanes numbers;  ///< The first `count`, rising.
   std::size_t count = 0;
   std::size_t used_bytes = 0;
 };
 
 /// Each lane accesses `size` aligned bytes, at most a sector.
-Sectors sectors_of(const Lanes& addresses, Mask lanes, std::size_t size);
+Sectors sectors_of(const Lanes& addresses, Mask lanes, std::size_t size, bool wants_numbers);
 
 struct BankPasses {
   int passes = 0;

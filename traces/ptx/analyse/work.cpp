@@ -5,7 +5,7 @@
 
 #include "traces/ptx/analyse/dependence.hpp"
 #include "traces/ptx/analyse/transactions.hpp"
-#include "traces/ptx/instructions/matrix.hpp"
+#include "traces/ptx/instructions/matrix/matrix.hpp"
 
 namespace portent::ptx {
 namespace {
@@ -88,6 +88,7 @@ void describe_requests(const Counts& counts, double spilled_bytes, Work& work) {
   work.store_efficiency = efficiency_of(counts.stores);
   work.local_bytes = tally(counts.local_bytes + spilled_bytes);
   work.shared_requests = tally(counts.shared_requests);
+  work.shared_atomic_requests = tally(counts.shared_atomic_requests);
   work.shared_transactions = tally(counts.shared_passes);
   work.shared_conflicts = tally(counts.shared_conflicts);
   work.l1_bytes = tally(counts.sectors() * sector_bytes + counts.unaddressed_bytes + *work.local_bytes);
@@ -96,7 +97,7 @@ void describe_requests(const Counts& counts, double spilled_bytes, Work& work) {
 }  // namespace
 
 Work work_of(const Program& program, const std::vector<Mix>& mixes, const Counts& counts, double spill_bytes) {
-  Totals totals;
+  Totals totals{.matrix_ops = counts.described_matrix_ops};
   for (const Routine& routine : program.routines) {
     for (const Instruction& one : routine.code) {
       const Runs& runs = counts.runs[one.id];
@@ -112,7 +113,7 @@ Work work_of(const Program& program, const std::vector<Mix>& mixes, const Counts
   const Parallelism parallelism = parallelism_of(program, mixes, counts);
   work.ilp = Quantity::derived(parallelism.instructions);
   work.loads_in_flight = Quantity::derived(parallelism.loads);
-  work.depends_on_made_up_data = counts.made_up_branch_line != 0 || counts.made_up_address_line != 0;
+  work.depends_on_made_up_data = counts.remarks.contains(Remark::made_up_branch) || counts.remarks.contains(Remark::made_up_address);
   return work;
 }
 

@@ -10,8 +10,8 @@ namespace {
 using Bits = const IntegerInputs&;
 
 std::uint64_t shift_right(Bits x) {
-  if (x.width.sign != 0) return static_cast<std::int64_t>(x.a) >> std::min<std::uint64_t>(x.b, 63);
-  return x.b < 64 ? x.a >> x.b : 0;
+  const std::uint64_t fill = all_bits_if(x.width.sign != 0) & (0 - (x.a >> 63));
+  return (((x.a ^ fill) >> (x.b & 63)) & all_bits_if(x.b < 64)) ^ fill;
 }
 
 /// The mode has bit 0 for a shift to the left and bit 1 for .clamp.
@@ -95,20 +95,20 @@ int bit_count(std::uint64_t value, std::uint32_t mode) {
 
 std::optional<Binding> bind_bit_fields(Instruction& instruction) {
   const std::string_view name = instruction.name;
-  if (name == "bfe") return integer_binding(3, [](Bits x) { return extract_field(x); });
-  if (name == "bfi") return integer_binding(4, [](Bits x) { return insert_field(x); });
-  if (name == "fns") return integer_binding(3, [](Bits x) { return find_nth_bit(x); });
-  if (name == "brev") return integer_binding(1, [](Bits x) { return reverse_bits(x); });
+  if (name == "bfe") return lane_binding(3, [](Bits x) { return extract_field(x); });
+  if (name == "bfi") return lane_binding(4, [](Bits x) { return insert_field(x); });
+  if (name == "fns") return lane_binding(3, [](Bits x) { return find_nth_bit(x); });
+  if (name == "brev") return lane_binding(1, [](Bits x) { return reverse_bits(x); });
   if (name == "popc") return integer_binding(1, [](Bits x) -> std::uint64_t { return std::popcount(x.a); });
   if (name == "clz")
     return integer_binding(1, [](Bits x) -> std::uint64_t { return std::countl_zero(x.a) - 64 + x.width.bits; });
   instruction.mode = instruction.has("shiftamt") || instruction.has("clamp") ? 1 : 0;
-  if (name == "bfind") return integer_binding(1, [](Bits x) { return find_top_bit(x); });
+  if (name == "bfind") return lane_binding(1, [](Bits x) { return find_top_bit(x); });
   if (name == "bmsk") {
-    return integer_binding(2, [](Bits x) { return low_bits(bit_count(x.b, x.mode)) << bit_count(x.a, x.mode); });
+    return lane_binding(2, [](Bits x) { return low_bits(bit_count(x.b, x.mode)) << bit_count(x.a, x.mode); });
   }
   if (name != "szext") return std::nullopt;
-  return integer_binding(2, [](Bits x) {
+  return lane_binding(2, [](Bits x) {
     return extract_field({x.a, 0, static_cast<std::uint64_t>(bit_count(x.b, x.mode)), 0, x.width, 0});
   });
 }
@@ -123,16 +123,16 @@ std::optional<Binding> bind_bits(Instruction& instruction) {
   if (name == "xor") return integer_binding(2, [](Bits x) { return x.a ^ x.b; });
   if (name == "not") return integer_binding(1, [](Bits x) { return ~x.a; });
   if (name == "cnot") return integer_binding(1, [](Bits x) -> std::uint64_t { return x.a == 0 ? 1 : 0; });
-  if (name == "shl") return integer_binding(2, [](Bits x) { return x.b < 64 ? x.a << x.b : 0; });
+  if (name == "shl") return integer_binding(2, [](Bits x) { return (x.a << (x.b & 63)) & all_bits_if(x.b < 64); });
   if (name == "shr") return integer_binding(2, [](Bits x) { return shift_right(x); });
-  if (name == "lop3") return integer_binding(4, [](Bits x) { return look_up_logic(x); });
+  if (name == "lop3") return lane_binding(4, [](Bits x) { return look_up_logic(x); });
   if (name == "shf") {
     instruction.mode = (instruction.has("l") ? 1U : 0U) | (instruction.has("clamp") ? 2U : 0U);
     return integer_binding(3, [](Bits x) { return funnel_shift(x); });
   }
   if (name == "prmt") {
     instruction.mode = modifier_index(instruction, {"", "f4e", "b4e", "rc8", "ecl", "ecr", "rc16"}).value_or(0);
-    return integer_binding(3, [](Bits x) { return permute_bytes(x); });
+    return lane_binding(3, [](Bits x) { return permute_bytes(x); });
   }
   return bind_bit_fields(instruction);
 }

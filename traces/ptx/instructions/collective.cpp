@@ -1,4 +1,4 @@
-#include "traces/ptx/instructions/access.hpp"
+#include "traces/ptx/instructions/memory/atomic.hpp"
 #include "traces/ptx/instructions/bind.hpp"
 
 namespace portent::ptx {

@@ -58,6 +58,39 @@ void run_setp(const Instruction& instruction, Context& context) {
   }
 }
 
+/// The usual setp: one result, of two numbers that `number_of` takes from the registers.
+template <class Number>
+void compare_plainly(const Instruction& instruction, Context& context, Number number_of) {
+  const Lanes& left = context[instruction.in[0]];
+  const Lanes& right = context[instruction.in[1]];
+  const auto holds_for = [&](Relation relation) -> std::uint64_t { return (instruction.mode & relation) != 0 ? 1 : 0; };
+  set_lanes(context[instruction.out[0]], context.active,
+            [&, if_below = holds_for(below), if_equal = holds_for(equal), if_above = holds_for(above),
+             otherwise = holds_for(unordered)](unsigned lane) {
+              const auto a = number_of(left[lane]);
+              const auto b = number_of(right[lane]);
+              return blend(all_bits_if(a < b), if_below, blend(all_bits_if(a > b), if_above, blend(all_bits_if(a == b), if_equal, otherwise)));
+            });
+}
+
+template <class Real>
+PORTENT_VECTORISED void run_real_setp(const Instruction& instruction, Context& context) {
+  compare_plainly(instruction, context, [](std::uint64_t bits) { return static_cast<double>(number_in<Real>(bits)); });
+}
+
+PORTENT_VECTORISED void run_integer_setp(const Instruction& instruction, Context& context) {
+  const Width width(instruction.source_type);
+  const std::uint64_t flip = width.sign != 0 ? 0 : std::uint64_t{1} << 63;
+  compare_plainly(instruction, context, [=](std::uint64_t bits) { return static_cast<std::int64_t>(width.extend(bits) ^ flip); });
+}
+
+Handler setp_handler(const Instruction& instruction) {
+  const Type& type = instruction.source_type;
+  if (instruction.out.size() != 1 || instruction.mode >> 4 != alone) return run_setp;
+  if (!type.is_real()) return run_integer_setp;
+  return type == f32_type ? run_real_setp<float> : type == f64_type ? run_real_setp<double> : run_setp;
+}
+
 void run_set(const Instruction& instruction, Context& context) {
   const int elements = instruction.source_type.packed;
   const int bits = instruction.type.total_bits() / elements;
@@ -111,7 +144,7 @@ std::optional<Binding> bind_comparison(Instruction& instruction) {
   }
   if (instruction.name == "selp") {
     instruction.mode = has_lane(instruction.negated_inputs, 2) ? 1 : 0;
-    return integer_binding(3, [](const IntegerInputs& x) { return (x.c & 1) != x.mode ? x.a : x.b; });
+    return integer_binding(3, [](const IntegerInputs& x) { return blend(0 - ((x.c ^ x.mode) & 1), x.a, x.b); });
   }
   if (instruction.name == "slct") return Binding{run_slct, 1, 3};
   if (instruction.name == "testp" && instruction.type.is_real()) {
@@ -123,7 +156,7 @@ std::optional<Binding> bind_comparison(Instruction& instruction) {
       instruction.is({"setp", "set"}) ? relations_of(instruction) : std::nullopt;
   if (!relations) return std::nullopt;
   instruction.mode = *relations | (modifier_index(instruction, {"", "and", "or", "xor"}).value_or(alone) << 4);
-  return Binding{instruction.name == "setp" ? run_setp : run_set, 1, 2};
+  return Binding{instruction.name == "setp" ? setp_handler(instruction) : run_set, 1, 2};
 }
 
 }  // namespace portent::ptx

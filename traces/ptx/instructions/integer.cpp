@@ -29,6 +29,13 @@ std::uint64_t quotient(In x) {
   return as_signed(x.b) == -1 ? 0 - x.a : as_signed(x.a) / as_signed(x.b);
 }
 
+/// Double precision divides integers of up to 32 bits exactly, and has vector instructions for it.
+std::uint64_t narrow_quotient(In x) {
+  const std::uint64_t by_zero = all_bits_if(x.b == 0);
+  const double ratio = static_cast<double>(as_signed(x.a)) / static_cast<double>(as_signed(x.b - by_zero));
+  return static_cast<std::int64_t>(ratio) | by_zero;
+}
+
 std::uint64_t product24(In x) {
   const Width narrow(Type{x.width.sign != 0 ? Kind::signed_integer : Kind::unsigned_integer, 24});
   return (narrow.extend(x.a) * narrow.extend(x.b)) >> (x.mode != 0 ? 16 : 0);
@@ -90,15 +97,16 @@ Binding bind_product(Instruction& instruction) {
   instruction.mode = instruction.has("hi") ? 1 : 0;
   if (instruction.name.ends_with("24")) return integer_binding(inputs, [](In x) { return product24(x) + x.c; });
   if (instruction.has("wide")) return integer_binding<true>(inputs, [](In x) { return x.a * x.b + x.c; });
-  if (instruction.has("hi")) return integer_binding(inputs, [](In x) { return high_product(x.a, x.b, x.width) + x.c; });
+  if (instruction.has("hi") && instruction.type.bits < 64) return integer_binding(inputs, [](In x) { return ((x.a * x.b) >> (x.width.bits % 64)) + x.c; });
+  if (instruction.has("hi")) return lane_binding(inputs, [](In x) { return high_product(x.a, x.b, x.width) + x.c; });
   return integer_binding(inputs, [](In x) { return x.a * x.b + x.c; });
 }
 
 Binding bind_extreme(Instruction& instruction) {
   instruction.mode = (instruction.name == "max" ? 1U : 0U) | (instruction.has("relu") ? 2U : 0U);
   return integer_binding(2, [](In x) {
-    const std::uint64_t chosen = x.width.less(x.a, x.b) == ((x.mode & 1) != 0) ? x.b : x.a;
-    return (x.mode & 2) != 0 && x.width.less(chosen, 0) ? 0 : chosen;
+    const std::uint64_t chosen = blend(all_bits_if(x.width.less(x.a, x.b)) ^ all_bits_if((x.mode & 1) == 0), x.b, x.a);
+    return chosen & ~(all_bits_if((x.mode & 2) != 0) & all_bits_if(x.width.less(chosen, 0)));
   });
 }
 
@@ -116,8 +124,10 @@ std::optional<Binding> bind_integer(Instruction& instruction) {
   if (name == "add") return integer_binding(2, [](In x) { return x.a + x.b; });
   if (name == "sub") return integer_binding(2, [](In x) { return x.a - x.b; });
   if (instruction.is({"mul", "mad", "mul24", "mad24"})) return bind_product(instruction);
-  if (name == "div") return integer_binding(2, [](In x) { return quotient(x); });
-  if (name == "rem") return integer_binding(2, [](In x) { return x.a - quotient(x) * x.b; });
+  if (name == "div" && type.bits < 64) return integer_binding(2, [](In x) { return narrow_quotient(x); });
+  if (name == "rem" && type.bits < 64) return integer_binding(2, [](In x) { return x.a - narrow_quotient(x) * x.b; });
+  if (name == "div") return lane_binding(2, [](In x) { return quotient(x); });
+  if (name == "rem") return lane_binding(2, [](In x) { return x.a - quotient(x) * x.b; });
   if (name == "neg") return integer_binding(1, [](In x) { return 0 - x.a; });
   if (name == "abs") return integer_binding(1, [](In x) { return x.width.less(x.a, 0) ? 0 - x.a : x.a; });
   if (name == "sad")

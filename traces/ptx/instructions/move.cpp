@@ -2,19 +2,36 @@
 #include <utility>
 
 #include "traces/ptx/instructions/bind.hpp"
+#include "traces/ptx/instructions/memory/phase_barrier.hpp"
 
 namespace portent::ptx {
 namespace {
 
-void run_move(const Instruction& instruction, Context& context) {
+PORTENT_VECTORISED void run_move(const Instruction& instruction, Context& context) {
   const std::uint64_t mask = low_bits(instruction.type.total_bits());
+  if (instruction.reads_clock) context[instruction.in[0]].fill(context.cluster.steps);
   for (std::size_t i = 0; i < instruction.out.size(); ++i) {
-    Lanes& source = context[instruction.in[i]];
-    if (context.warp.frames.back().routine->slots[instruction.in[i]].preset == Preset::clock)
-      source.fill(context.block.steps);
-    Lanes& result = context[instruction.out[i]];
-    each_lane(context.active, [&](unsigned lane) { result[lane] = source[lane] & mask; });
+    const Lanes& source = context[instruction.in[i]];
+    set_lanes(context[instruction.out[i]], context.active, [&](unsigned lane) { return source[lane] & mask; });
   }
+}
+
+PORTENT_VECTORISED void run_halving(const Instruction& instruction, Context& context) {
+  const int bits = instruction.type.total_bits() / 2;
+  const std::uint64_t mask = low_bits(bits);
+  const Lanes first = context[instruction.in[0]];
+  const Lanes& second = context[instruction.input(1)];
+  if (instruction.in.size() == 2)
+    return set_lanes(context[instruction.out[0]], context.active, [&](unsigned lane) { return (first[lane] & mask) | (second[lane] & mask) << bits; });
+  set_lanes(context[instruction.out[0]], context.active, [&](unsigned lane) { return first[lane] & mask; });
+  set_lanes(context[instruction.out[1]], context.active, [&](unsigned lane) { return first[lane] >> bits & mask; });
+}
+
+void run_rank_of_address(const Instruction& instruction, Context& context) {
+  each_lane(context.active, [&](unsigned lane) {
+    const std::uint64_t field = context[instruction.in[0]][lane] % window_bytes >> rank_shift;
+    context[instruction.out[0]][lane] = field == 0 ? context.block.rank : field - 1;
+  });
 }
 
 /// mov.b64 d, {a, b} and mov.b64 {a, b}, d: the same bits, cut into another number of parts.
@@ -48,8 +65,12 @@ std::uint64_t lies_in_window(const IntegerInputs& x) {
 }  // namespace
 
 std::optional<Binding> bind_move(Instruction& instruction) {
-  if (instruction.is({"mov", "mapa"}) && instruction.type.kind != Kind::none) {
-    const bool regroups = instruction.name == "mov" && instruction.in.size() != instruction.out.size();
+  if (instruction.name == "getctarank") return Binding{run_rank_of_address, 1, 1};
+  if (instruction.name == "mapa" && instruction.type.kind != Kind::none)
+    return lane_binding(2, [](const IntegerInputs& x) { return in_block_of_rank(x.a, x.b); });
+  if (instruction.name == "mov" && instruction.type.kind != Kind::none) {
+    if (instruction.in.size() * instruction.out.size() == 2 && instruction.type.total_bits() <= 64) return Binding{run_halving, 1, 1};
+    const bool regroups = instruction.in.size() != instruction.out.size();
     return Binding{regroups ? run_regroup : run_move, 1, regroups ? 1 : instruction.out.size()};
   }
   if (!instruction.is({"cvta", "isspacep"})) return std::nullopt;

@@ -5,39 +5,40 @@
 #include <functional>
 
 #include "traces/ptx/instructions/bind.hpp"
+#include <limits>
 
-// Without a processor's own fused multiply-add, each one is a library call. The loader picks the version.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define PORTENT_WITH_FMA __attribute__((target_clones("fma", "default")))
-#else
-#define PORTENT_WITH_FMA
-#endif
 
 namespace portent::ptx {
 namespace {
 
-float as_float(std::uint64_t bits) { return std::bit_cast<float>(static_cast<std::uint32_t>(bits)); }
-
-PORTENT_WITH_FMA void fma_f32(Lanes& result, const Lanes& a, const Lanes& b, const Lanes& c, Mask lanes) {
-  for (; lanes != 0; lanes &= lanes - 1) {
-    const unsigned i = first_lane(lanes);
-    result[i] = std::bit_cast<std::uint32_t>(std::fmaf(as_float(a[i]), as_float(b[i]), as_float(c[i])));
-  }
+/// Single or double precision, rounded to nearest, for a function that vector instructions can do.
+template <class Real, class Function>
+PORTENT_VECTORISED void run_plain(const Instruction& instruction, Context& context) {
+  const Lanes& a = context[instruction.input(0)];
+  const Lanes& b = context[instruction.input(1)];
+  const Lanes& c = context[instruction.input(2)];
+  set_lanes(context[instruction.out[0]], context.active, [&](unsigned lane) {
+    return bits_of(Function()(number_in<Real>(a[lane]), number_in<Real>(b[lane]), number_in<Real>(c[lane])));
+  });
 }
 
-void run_fma_f32(const Instruction& instruction, Context& context) {
-  fma_f32(context[instruction.out[0]], context[instruction.in[0]], context[instruction.in[1]],
-          context[instruction.in[2]], context.active);
-}
-
-template <class Operation>
-void run_f32(const Instruction& instruction, Context& context) {
+/// The multiply-add of single precision that rounds down, with which every exponential starts.
+PORTENT_VECTORISED void run_fma_down(const Instruction& instruction, Context& context) {
   const Lanes& a = context[instruction.in[0]];
   const Lanes& b = context[instruction.in[1]];
-  Lanes& result = context[instruction.out[0]];
-  each_lane(context.active, [&](unsigned lane) {
-    result[lane] = std::bit_cast<std::uint32_t>(Operation()(as_float(a[lane]), as_float(b[lane])));
+  const Lanes& c = context[instruction.in[2]];
+  set_lanes(context[instruction.out[0]], context.active, [&](unsigned lane) {
+    const double exact = double{number_in<float>(a[lane])} * number_in<float>(b[lane]) + number_in<float>(c[lane]);
+    const std::uint64_t nearest = bits_of(static_cast<float>(exact));
+    return nearest + (all_bits_if(static_cast<float>(exact) > exact) & (2 * (nearest >> 31) - 1));
   });
+}
+
+/// A special function of single precision.
+void run_special(const Instruction& instruction, Context& context) {
+  const Lanes& a = context[instruction.in[0]];
+  Lanes& result = context[instruction.out[0]];
+  each_lane(context.active, [&](unsigned lane) { result[lane] = bits_of(static_cast<float>(instruction.function(number_in<float>(a[lane]), 0, 0))); });
 }
 
 enum RealMode : std::uint32_t { to_unit_range = 1, to_positive = 2 };
@@ -61,18 +62,30 @@ void run_real(const Instruction& instruction, Context& context) {
   });
 }
 
+template <class Real>
+PORTENT_VECTORISED Mask lanes_not_normal(const Lanes& a, const Lanes& b) {
+  std::uint64_t rare = 0;
+  for (unsigned lane = 0; lane < warp_lanes; ++lane) {
+    const auto is_normal = [](std::uint64_t bits) {
+      const double size = std::fabs(number_in<Real>(bits));
+      return all_bits_if(size >= std::numeric_limits<Real>::min()) & all_bits_if(size <= std::numeric_limits<Real>::max());
+    };
+    rare |= ~(is_normal(a[lane]) & is_normal(b[lane])) & lane_bits[lane];
+  }
+  return static_cast<Mask>(rare);
+}
+
 /// A correctly rounded division calls a subroutine for a zero, an infinity or NaN. Made-up data is full of zeros that
 /// real data may not have, so it never counts.
+template <class Real, Handler Divide>
 void run_exact_division(const Instruction& instruction, Context& context) {
-  int rare = 0;
-  each_lane(context.result_is_made_up ? 0 : context.active, [&](unsigned lane) {
-    const auto is_usual = [&](Slot slot) { return std::isnormal(decode_real(context[slot][lane], instruction.type)); };
-    if (!is_usual(instruction.in[0]) || !is_usual(instruction.in[1])) ++rare;
-  });
-  Runs& runs = context.block.counts.runs[instruction.id];
-  runs.rare_lanes += rare;
-  runs.rare_warps += std::min(rare, 1);
-  run_real(instruction, context);
+  const Mask rare = context.result_is_made_up ? 0 : context.active & lanes_not_normal<Real>(context[instruction.in[0]], context[instruction.in[1]]);
+  if (rare != 0) {
+    Runs& runs = context.cluster.counts.runs[instruction.id];
+    runs.rare_lanes += lane_count(rare);
+    runs.rare_warps += 1;
+  }
+  (instruction.rounding == Rounding::nearest_even ? Divide : run_real)(instruction, context);
 }
 
 struct RealFunction {
@@ -103,13 +116,29 @@ constexpr auto real_functions = std::to_array<RealFunction>({
     {"tanh", 1, [](double a, double, double) { return std::tanh(a); }},
 });
 
-Handler fast_f32_handler(const Instruction& instruction) {
-  if (instruction.type != f32_type || instruction.mode != 0 || instruction.rounding != Rounding::nearest_even)
-    return nullptr;
-  if (instruction.is({"fma", "mad"})) return run_fma_f32;
-  if (instruction.name == "add") return run_f32<std::plus<>>;
-  if (instruction.name == "sub") return run_f32<std::minus<>>;
-  return instruction.name == "mul" ? run_f32<std::multiplies<>> : nullptr;
+template <class Real>
+Handler plain_handler(const Instruction& instruction) {
+  const auto plain = []<class Function>(Function) -> Handler { return run_plain<Real, Function>; };
+  const std::string_view name = instruction.name;
+  if (name == "div") {
+    const auto divide = [](Real a, Real b, Real) { return a / b; };
+    const bool is_exact = !modifier_index(instruction, {"approx", "full"});
+    return is_exact ? run_exact_division<Real, run_plain<Real, decltype(divide)>> : plain(divide);
+  }
+  const bool is_fma = instruction.is({"fma", "mad"});
+  if (is_fma && sizeof(Real) == sizeof(float) && instruction.rounding == Rounding::down) return run_fma_down;
+  if (instruction.rounding != Rounding::nearest_even && sizeof(Real) == sizeof(float)) return run_real;
+  if (is_fma) return plain([](Real a, Real b, Real c) { return std::fma(a, b, c); });
+  if (name == "add") return plain([](Real a, Real b, Real) { return a + b; });
+  if (name == "sub") return plain([](Real a, Real b, Real) { return a - b; });
+  if (name == "mul") return plain([](Real a, Real b, Real) { return a * b; });
+  if (name == "neg") return plain([](Real a, Real, Real) { return -a; });
+  if (name == "abs") return plain([](Real a, Real, Real) { return std::fabs(a); });
+  if (name == "rcp") return plain([](Real a, Real, Real) { return 1 / a; });
+  if (name == "sqrt") return plain([](Real a, Real, Real) { return std::sqrt(a); });
+  if (instruction.in.size() == 2 && name == "min") return plain([](Real a, Real b, Real) { return a < b || std::isnan(b) ? a : b; });
+  if (instruction.in.size() == 2 && name == "max") return plain([](Real a, Real b, Real) { return a > b || std::isnan(b) ? a : b; });
+  return instruction.in.size() == 1 && sizeof(Real) == sizeof(float) ? run_special : run_real;
 }
 
 }  // namespace
@@ -121,10 +150,9 @@ std::optional<Binding> bind_real(Instruction& instruction) {
   instruction.function = found->function;
   if (instruction.has("sat")) instruction.mode |= to_unit_range;
   if (instruction.has("relu")) instruction.mode |= to_positive;
-  if (instruction.name == "div" && !modifier_index(instruction, {"approx", "full"}))
-    return Binding{run_exact_division, 1, 2};
-  const Handler fast = fast_f32_handler(instruction);
-  return Binding{fast != nullptr ? fast : run_real, 1, found->inputs};
+  if (instruction.mode == 0 && instruction.type == f32_type) return Binding{plain_handler<float>(instruction), 1, found->inputs};
+  if (instruction.mode == 0 && instruction.type == f64_type) return Binding{plain_handler<double>(instruction), 1, found->inputs};
+  return Binding{run_real, 1, found->inputs};
 }
 
 }  // namespace portent::ptx

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "traces/ptx/instructions/matrix.hpp"
+#include "traces/ptx/instructions/matrix/matrix.hpp"
 #include "traces/ptx/link/assembler.hpp"
 
 // The sequences are those of the common path, as ptxas emits it for Volta and later: an approximation from the
@@ -64,6 +64,19 @@ Mix integer_expansion(const Instruction& instruction, const Type& type) {
   return mix_of({{integer, is_long || instruction.is({"bfe", "bfi"}) ? 2 : 1}});
 }
 
+/// Only conversions to and from integers and whole numbers go through the special-function unit. The FP64 unit does
+/// its own, BF16 widens by a shift, and the rest are ordinary arithmetic (Nsight Compute's profiling guide).
+Unit unit_of_conversion(const Instruction& instruction) {
+  const Type& to = instruction.type;
+  const Type& from = instruction.source_type;
+  if (to == f64_type || from == f64_type) return Unit::fp64_other;
+  if (!to.is_real() && !from.is_real()) return Unit::integer;
+  const bool rounds_to_whole = instruction.has("rni") || instruction.has("rzi") || instruction.has("rmi") || instruction.has("rpi");
+  if (!to.is_real() || !from.is_real() || rounds_to_whole) return Unit::conversion;
+  if (from.bits == 16 && to.bits == 32) return from.exponent_bits == 8 ? Unit::integer : Unit::fp16_other;
+  return Unit::fp32_other;
+}
+
 }  // namespace
 
 double Mix::total() const { return std::accumulate(counts.begin(), counts.end(), 0.0); }
@@ -90,11 +103,8 @@ Mix expansion_of(const Instruction& instruction) {
   }
   if (instruction.is({"shfl", "match", "redux", "movmatrix"})) return one(shuffle);
   if (instruction.is({"mov", "cvta", "vote", "activemask", "elect", "wgmma"})) return one(move);
-  // The FP64 unit does the conversions to and from its type.
-  if (instruction.name == "cvt" && (instruction.type == f64_type || instruction.source_type == f64_type))
-    return one(fp64_other);
-  if (instruction.name == "cvt")
-    return one(instruction.type.is_real() || instruction.source_type.is_real() ? conversion : integer);
+  if (instruction.name == "tcgen05") return one(instruction.has("mma") ? matrix : move);
+  if (instruction.name == "cvt") return one(unit_of_conversion(instruction));
   const Type& type = instruction.name == "set" ? instruction.source_type : instruction.type;
   return type.is_real() ? real_expansion(instruction, type) : integer_expansion(instruction, type);
 }

@@ -35,7 +35,7 @@ void read_modifier(std::string_view modifier, Instruction& instruction) {
 
 Instruction read_opcode(const Statement& statement) {
   Instruction instruction{
-      .line = statement.line, .opcode = statement.opcode, .modifiers = split(statement.opcode, '.')};
+      .line = statement.line, .source = statement.source, .opcode = statement.opcode, .modifiers = split(statement.opcode, '.')};
   instruction.name = instruction.modifiers.front();
   instruction.modifiers.erase(instruction.modifiers.begin());
   for (const std::string_view modifier : instruction.modifiers) read_modifier(modifier, instruction);
@@ -64,6 +64,7 @@ bool writes_first_operand(const Statement& statement, const Instruction& instruc
 void read_operands(const Statement& statement, const Function& function, Names& names, Instruction& instruction) {
   const bool has_output = writes_first_operand(statement, instruction);
   if (has_output) names.append_slots(statement.operands.front(), instruction.type, instruction.out);
+  instruction.reads_results = instruction.has("mma_async");
   std::size_t addresses = 0;
   for (std::size_t i = has_output ? 1 : 0; i < statement.operands.size(); ++i) {
     const Operand& operand = statement.operands[i];
@@ -90,14 +91,17 @@ void read_branch(const Statement& statement, Names& names, Instruction& instruct
 }
 
 /// call (results), function, (arguments), prototype: all but the function may be left out.
-void read_call(const Statement& statement, Names& names, Symbols& symbols, Instruction& instruction) {
+void read_call(const Statement& statement, const Module& module, Names& names, Symbols& symbols, Instruction& instruction) {
   for (const Operand& operand : statement.operands) {
     std::vector<Place>& places = instruction.in.empty() ? instruction.results : instruction.arguments;
     for (const Operand& item : operand.items) places.push_back(names.place_of(item));
     if (operand.form != Operand::Form::name || !instruction.in.empty()) continue;
     instruction.in.push_back(names.slot_of(operand.name));
     instruction.flow = Flow::call;
-    if (symbols.is_function(operand.name) && !symbols.function_address(operand.name)) {
+    if (!symbols.image().declares_function(module, operand.name)) {
+      symbols.use_all_functions();
+    } else if (!symbols.use_function(module, operand.name)) {
+      instruction.mode = symbols.image().store().has_heap ? 1 : 0;
       instruction.opcode = operand.name;
       instruction.flow = Flow::next;
     }
@@ -106,6 +110,7 @@ void read_call(const Statement& statement, Names& names, Symbols& symbols, Instr
 }
 
 void attach_handler(const Routine& routine, const Names& names, Instruction& instruction) {
+  instruction.reads_clock = routine.slots[instruction.input(0)].preset == Preset::clock;
   const Binding binding = bind_instruction(instruction);
   instruction.run = binding.run;
   if (instruction.support == Support::unknown) return;
@@ -121,9 +126,30 @@ void attach_handler(const Routine& routine, const Names& names, Instruction& ins
   }
 }
 
+std::size_t dynamic_shared_alignment(const Module& module) {
+  std::size_t alignment = 128;
+  for (const auto& [name, variable] : module.variables) {
+    if (variable.space == Space::shared && variable.bytes == 0) alignment = std::max(alignment, variable.alignment);
+  }
+  return alignment;
+}
+
+/// A texture fetch always names four results, so only their use shows how wide a texel is.
+void count_used_results(Routine& routine) {
+  std::vector<bool> is_read(routine.slots.size());
+  for (const Instruction& instruction : routine.code) {
+    for (const Slot slot : instruction.in) is_read[slot] = true;
+  }
+  for (Instruction& instruction : routine.code) {
+    for (std::size_t i = 0; i < instruction.out.size(); ++i) {
+      if (is_read[instruction.out[i]]) instruction.used_results = i + 1;
+    }
+  }
+}
+
 Routine link_routine(const Module& module, const Function& function, Symbols& symbols, Program& program) {
-  Routine routine;
-  Names names(module, function, symbols, program, routine);
+  Routine routine{.module = &module};
+  Names names(module, function, symbols, routine);
   routine.code.reserve(function.statements.size() + 1);
   for (const Statement& statement : function.statements) {
     names.move_to(statement);
@@ -135,7 +161,7 @@ Routine link_routine(const Module& module, const Function& function, Symbols& sy
     if (instruction.is({"bra", "brx"})) {
       read_branch(statement, names, instruction);
     } else if (instruction.name == "call") {
-      read_call(statement, names, symbols, instruction);
+      read_call(statement, module, names, symbols, instruction);
     } else {
       read_operands(statement, function, names, instruction);
     }
@@ -146,23 +172,36 @@ Routine link_routine(const Module& module, const Function& function, Symbols& sy
     instruction.id = static_cast<std::uint32_t>(program.instruction_count++);
   analyse_control_flow(routine);
   merge_shared_loads(routine);
+  count_used_results(routine);
   return routine;
 }
 
 }  // namespace
 
-Program link_program(const Module& module, const Function& kernel) {
-  Program program{.file = module.file, .address_bits = module.address_bits};
-  place_buffer(program.buffers,
-               {.name = "the parameters", .bytes = max_parameter_bytes, .fill = Fill::stored, .is_constant = true},
-               module.address_bits);
-  Symbols symbols(module, kernel, program);
+Program link_program(Image& image, const Definition& kernel) {
+  Program program{.file = kernel.module->file, .address_bits = kernel.module->address_bits};
+  Symbols symbols(image, kernel, program);
   while (program.routines.size() < symbols.functions().size()) {
-    Routine routine = link_routine(module, *symbols.functions()[program.routines.size()], symbols, program);
+    const auto [module, function] = symbols.functions()[program.routines.size()];
+    Routine routine = link_routine(*module, *function, symbols, program);
     program.routines.push_back(std::move(routine));
-    symbols.initialise_variables();
   }
-  program.dynamic_shared_offset = align_up(program.static_shared_bytes, 128);
+  program.dynamic_shared_offset = align_up(program.static_shared_bytes, dynamic_shared_alignment(*kernel.module));
+  return program;
+}
+
+Program link_program(const Module& module, const Function& kernel) {
+  std::vector<Buffer> buffers;
+  const auto place = [&](Buffer buffer) {
+    place_buffer(buffers, std::move(buffer), module.address_bits);
+    return buffers.back().address;
+  };
+  const auto fill = [&](std::uint64_t address, std::string bytes) {
+    std::ranges::lower_bound(buffers, address, {}, &Buffer::address)->stored = std::move(bytes);
+  };
+  Image image({&module}, {place, fill, place(parameter_buffer())});
+  Program program = link_program(image, {&module, &kernel});
+  program.buffers = std::move(buffers);
   return program;
 }
 

@@ -10,8 +10,8 @@
 
 namespace portent::ptx {
 
-Names::Names(const Module& module, const Function& function, Symbols& symbols, const Program& program, Routine& routine)
-    : module_(module), function_(function), symbols_(symbols), program_(program), routine_(routine) {
+Names::Names(const Module& module, const Function& function, Symbols& symbols, Routine& routine)
+    : module_(module), function_(function), symbols_(symbols), routine_(routine) {
   preset_slot(Preset::constant, 0);
   routine.slots.emplace_back();  // The discard slot.
   std::size_t end = 0;
@@ -100,14 +100,14 @@ Place Names::place_of(const Operand& operand) {
 
 Slot Names::address_slot(const Variable& variable, std::uint64_t offset) {
   if (is_kernel_parameter(&variable)) {
-    return preset_slot(Preset::constant, program_.buffers.front().address + place_of(variable).offset + offset);
+    return preset_slot(Preset::constant, symbols_.image().store().parameters + place_of(variable).offset + offset);
   }
   if (variable.space == Space::local || variable.space == Space::argument) {
     return preset_slot(Preset::frame_address, place_of(variable).offset + offset);
   }
   if (variable.space == Space::shared && variable.bytes == 0)
     return preset_slot(Preset::dynamic_shared_address, offset);
-  return preset_slot(Preset::constant, symbols_.address_of(variable) + offset);
+  return preset_slot(Preset::constant, symbols_.address_of(module_, variable) + offset);
 }
 
 Slot Names::slot_of(std::string_view name, std::uint64_t offset) {
@@ -115,9 +115,9 @@ Slot Names::slot_of(std::string_view name, std::uint64_t offset) {
   if (const Variable* variable = find_variable(name)) {
     return variable->space == Space::registers ? register_slot(*variable, name) : address_slot(*variable, offset);
   }
-  if (const std::optional<SlotInfo> special = special_register(name))
+  if (const std::optional<SlotInfo> special = symbols_.special_register(name))
     return preset_slot(special->preset, special->value);
-  if (symbols_.is_function(name)) return preset_slot(Preset::constant, symbols_.function_address(name).value_or(0));
+  if (symbols_.image().declares_function(module_, name)) return preset_slot(Preset::constant, symbols_.use_function(module_, name).value_or(0));
   fail(fmt::format("{} is not declared", quote(name)), "declare it, or correct its spelling");
 }
 

@@ -18,7 +18,7 @@ namespace portent::ptx {
 class Names {
  public:
   /// Lays out the parameters of `routine`.
-  Names(const Module& module, const Function& function, Symbols& symbols, const Program& program, Routine& routine);
+  Names(const Module& module, const Function& function, Symbols& symbols, Routine& routine);
 
   /// The statement whose names are asked for from now on.
   void move_to(const Statement& statement) { statement_ = &statement; }
@@ -44,7 +44,6 @@ class Names {
   const Module& module_;
   const Function& function_;
   Symbols& symbols_;
-  const Program& program_;
   Routine& routine_;
   const Statement* statement_ = nullptr;
   std::unordered_map<std::string_view, const Variable*> parameters_;

@@ -11,6 +11,7 @@
 
 #include "traces/ptx/parse/syntax.hpp"
 #include "traces/ptx/run/memory.hpp"
+#include "traces/ptx/link/image.hpp"
 
 namespace portent::ptx {
 
@@ -60,7 +61,7 @@ struct Instruction {
   std::vector<Slot> out;
   std::vector<Slot> in;                    ///< Lists are flattened, and an address gives its base.
   std::uint32_t negated_inputs = 0;        ///< A bit for each input written !%p.
-  std::array<std::uint64_t, 2> offsets{};  ///< Of the first two addresses.
+  std::array<std::uint64_t, 3> offsets{};  ///< Of the first addresses.
   Type type;                               ///< The first that the opcode names.
   Type source_type;                        ///< The last.
   Space space = Space::generic;
@@ -70,12 +71,16 @@ struct Instruction {
 
   /// The shared-memory loads that this one stands for in machine code; 0 if another stands for it.
   std::size_t merged_loads = 1;
+  std::size_t used_results = 0;  ///< Up to the last that another instruction reads.
+  bool reads_clock = false;
+  bool reads_results = false;  ///< It adds to what they held.
 
   std::vector<std::uint32_t> targets;  ///< Of a branch.
   std::vector<Place> arguments;        ///< Of a call, whose one input is the function's address.
   std::vector<Place> results;
 
   std::size_t line = 0;
+  SourceLine source;
   std::string_view opcode;                  ///< "ld.global.f32"; for a call that cannot be followed, the function.
   std::string_view name;                    ///< "ld".
   std::vector<std::string_view> modifiers;  ///< "global", "f32".
@@ -93,10 +98,17 @@ enum class Preset : std::uint8_t {
   none,  ///< An ordinary register.
   constant,
   frame_address,
-  thread_index,  ///< The value is the axis, here and in the next three.
+  thread_index,  ///< The value is the axis, here and down to `index_in_cluster`.
   block_size,
   block_index,
   grid_size,
+  cluster_index,
+  cluster_count,
+  cluster_size,
+  index_in_cluster,
+  rank_in_cluster,
+  blocks_in_cluster,
+  is_in_cluster,
   lane,
   warp,
   lane_mask,  ///< The value has bit 0 for the lanes below, bit 1 for the lane itself and bit 2 for those above.
@@ -109,6 +121,7 @@ struct SlotInfo {
   Preset preset = Preset::none;
   std::uint64_t value = 0;
   int bits = 0;  ///< Of an ordinary register.
+  bool is_written_first = false;  ///< So that it needs no start value.
 };
 
 /// Instructions [begin, end) that are entered only at the first and left only at the last.
@@ -120,6 +133,7 @@ struct BasicBlock {
 
 /// A kernel or a device function, ready to run. Its last instruction returns.
 struct Routine {
+  const Module* module = nullptr;
   std::vector<Instruction> code;
   std::vector<BasicBlock> blocks;
   std::vector<SlotInfo> slots;
@@ -133,13 +147,26 @@ struct Program {
   std::string file;
   int address_bits = 64;
   std::vector<Routine> routines;  ///< The kernel comes first.
-  std::vector<Buffer> buffers;    ///< The kernel's parameters, then the module's variables.
+  /// By a function's position in the Image, its routine; 0 if it has none.
+  std::vector<std::size_t> routine_of_function;
+  std::vector<Buffer> buffers;  ///< Of a kernel by itself: its parameters, then the module's variables.
   std::size_t static_shared_bytes = 0;
   std::size_t dynamic_shared_offset = 0;
   std::size_t instruction_count = 0;
+  std::uint64_t grid_workspace = 0;  ///< Its address, where the kernel may wait for its whole grid.
+
+  template <class Test>
+  bool has_instruction(Test test) const {
+    return std::ranges::any_of(routines, [&](const Routine& one) { return std::ranges::any_of(one.code, test); });
+  }
 };
 
 /// Resolves names and decodes instructions. Throws Error for an undeclared name or a wrong number of operands.
+Program link_program(Image& image, const Definition& kernel);
+/// The same for a kernel by itself, with buffers of its own for the variables.
 Program link_program(const Module& module, const Function& kernel);
+
+/// The same instructions on fewer slots, to run. Only the original shows which result goes where.
+Program share_registers(Program program);
 
 }  // namespace portent::ptx

@@ -1,26 +1,22 @@
 #include "traces/ptx/link/symbols.hpp"
 
-#include <fmt/format.h>
 
 #include <array>
-#include <cstring>
 #include <utility>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
 #include "traces/ptx/limits.hpp"
 
 namespace portent::ptx {
 namespace {
 
-/// Every block is taken as a cluster of its own, on the first SM.
+/// Every block is taken to run on the first SM.
 constexpr auto special_registers = std::to_array<std::pair<std::string_view, SlotInfo>>({
     {"%tid", {Preset::thread_index}},
     {"%ntid", {Preset::block_size}},
     {"%ctaid", {Preset::block_index}},
     {"%nctaid", {Preset::grid_size}},
-    {"%clusterid", {Preset::block_index}},
-    {"%nclusterid", {Preset::grid_size}},
+    {"%clusterid", {Preset::cluster_index}},
+    {"%nclusterid", {Preset::cluster_count}},
     {"%laneid", {Preset::lane}},
     {"%warpid", {Preset::warp}},
     {"%lanemask_lt", {Preset::lane_mask, 1}},
@@ -37,17 +33,25 @@ constexpr auto special_registers = std::to_array<std::pair<std::string_view, Slo
     {"WARP_SZ", {Preset::constant, 32}},
     {"%nwarpid", {Preset::constant, 64}},
     {"%nsmid", {Preset::constant, 1}},
-    {"%cluster_nctaid", {Preset::constant, 1}},
-    {"%cluster_nctarank", {Preset::constant, 1}},
+    {"%cluster_nctaid", {Preset::cluster_size}},
+{"%cluster_ctaid", {Preset::index_in_cluster}},
+{"%cluster_ctarank", {Preset::rank_in_cluster}},
+{"%is_explicit_cluster", {Preset::is_in_cluster}},
+    {"%cluster_nctarank", {Preset::blocks_in_cluster}},
 });
 
 constexpr auto zero_register_prefixes = std::to_array<std::string_view>(
-    {"%smid", "%gridid", "%envreg", "%pm", "%cluster_cta", "%is_explicit_cluster", "%clock_hi", "%globaltimer_hi",
+    {"%smid", "%gridid", "%envreg", "%pm", "%clock_hi", "%globaltimer_hi",
      "%reserved_smem", "%aggr_smem_size", "%current_graph_exec"});
 
 }  // namespace
 
-std::optional<SlotInfo> special_register(std::string_view name) {
+std::optional<SlotInfo> Symbols::special_register(std::string_view name) {
+  // Cooperative groups find their barrier through these two.
+  if (name == "%envreg1" || name == "%envreg2") {
+    program_.grid_workspace = image_.grid_workspace();
+    return SlotInfo{Preset::constant, (program_.grid_workspace >> (name.ends_with('1') ? 32 : 0)) & low_bits(32)};
+  }
   const std::string_view stem = name.substr(0, name.find('.'));
   for (auto [known, info] : special_registers) {
     if (known != stem) continue;
@@ -61,74 +65,35 @@ std::optional<SlotInfo> special_register(std::string_view name) {
   return std::nullopt;
 }
 
-std::uint64_t literal_bits(const Operand& literal, const Type& type) {
-  if (literal.form == Operand::Form::integer) return literal.value;
-  const double value = decode_real(literal.value, literal.form == Operand::Form::f32 ? f32_type : f64_type);
-  if (type.is_real()) return encode_real(value, type);
-  return literal.form == Operand::Form::f64 && type.bits == 32 ? encode_real(value, f32_type) : literal.value;
+Symbols::Symbols(Image& image, const Definition& kernel, Program& program)
+    : image_(image), program_(program), functions_{kernel} {
+  program.routine_of_function.resize(image.functions().size());
 }
 
-Symbols::Symbols(const Module& module, const Function& kernel, Program& program)
-    : module_(module), program_(program), functions_{&kernel} {
-  for (const Function& function : module.functions) {
-    const Function*& known = by_name_[function.name];
-    if (known == nullptr || !function.scopes.empty()) known = &function;
-  }
+std::uint64_t Symbols::address_of(const Module& home, const Variable& variable) {
+  if (variable.space != Space::shared) return image_.address_of(home, variable);
+  if (const auto known = shared_offsets_.find(&variable); known != shared_offsets_.end()) return known->second;
+  check_size(home, variable, max_shared_bytes - program_.static_shared_bytes);
+  const std::size_t offset = align_up(program_.static_shared_bytes, variable.alignment);
+  program_.static_shared_bytes = std::min(offset + variable.bytes, max_shared_bytes);
+  return shared_offsets_[&variable] = offset;
 }
 
-std::uint64_t Symbols::address_of(const Variable& variable) {
-  if (const auto known = addresses_.find(&variable); known != addresses_.end()) return known->second;
-  const std::uint64_t limit = variable.space == Space::shared ? max_shared_bytes - program_.static_shared_bytes
-                              : variable.initial.empty()      ? max_buffer_bytes
-                                                              : max_stored_bytes;
-  if (variable.bytes > limit) {
-    throw Error({module_.file, variable.line},
-                fmt::format("{} takes {} bytes, and {} are left for it", quote(variable.name), variable.bytes, limit),
-                "make it smaller");
-  }
-  if (variable.space == Space::shared) {
-    const std::size_t offset = align_up(program_.static_shared_bytes, variable.alignment);
-    program_.static_shared_bytes = std::min(offset + variable.bytes, max_shared_bytes);
-    return addresses_[&variable] = offset;
-  }
-  if (!variable.initial.empty()) uninitialised_.emplace_back(&variable, program_.buffers.size());
-  place_buffer(program_.buffers,
-               {.name = std::string(variable.name),
-                .bytes = variable.bytes,
-                .fill = variable.initial.empty() ? Fill::zeros : Fill::stored,
-                .is_constant = variable.space == Space::constant},
-               module_.address_bits);
-  return addresses_[&variable] = program_.buffers.back().address;
+void Symbols::use(std::size_t position) {
+  if (program_.routine_of_function[position] != 0) return;
+  program_.routine_of_function[position] = functions_.size();
+  functions_.push_back(image_.functions()[position]);
 }
 
-std::optional<std::uint64_t> Symbols::function_address(std::string_view name) {
-  const auto found = by_name_.find(name);
-  if (found == by_name_.end() || found->second->scopes.empty() || found->second->is_kernel) return std::nullopt;
-  const auto [entry, is_new] = addresses_.try_emplace(found->second, function_window + functions_.size());
-  if (is_new) functions_.push_back(found->second);
-  return entry->second;
+std::optional<std::uint64_t> Symbols::use_function(const Module& from, std::string_view name) {
+  const std::optional<std::size_t> position = image_.find_function(from, name);
+  if (!position) return std::nullopt;
+  use(*position);
+  return function_address(*position);
 }
 
-std::uint64_t Symbols::initial_bits(const Variable& variable, const Operand& value) {
-  if (value.form != Operand::Form::name) return literal_bits(value, variable.type);
-  const auto named = module_.variables.find(value.name);
-  const std::uint64_t base =
-      named != module_.variables.end() ? address_of(named->second) : function_address(value.name).value_or(0);
-  return (base + value.value) >> (8 * std::max(value.byte, 0));
-}
-
-void Symbols::initialise_variables() {
-  while (!uninitialised_.empty()) {
-    const auto [variable, buffer] = uninitialised_.back();
-    uninitialised_.pop_back();
-    const std::size_t size = variable->type.bytes();
-    std::string bytes(variable->initial.size() * size, '\0');
-    for (std::size_t i = 0; i < variable->initial.size(); ++i) {
-      const std::uint64_t bits = initial_bits(*variable, variable->initial[i]);
-      std::memcpy(&bytes[i * size], &bits, std::min(size, sizeof bits));
-    }
-    program_.buffers[buffer].stored = std::move(bytes);
-  }
+void Symbols::use_all_functions() {
+  for (std::size_t position = 0; position < image_.functions().size(); ++position) use(position);
 }
 
 }  // namespace portent::ptx

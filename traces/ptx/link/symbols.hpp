@@ -6,39 +6,35 @@
 #include <unordered_map>
 #include <vector>
 
+#include "traces/ptx/link/image.hpp"
 #include "traces/ptx/link/program.hpp"
 
 namespace portent::ptx {
 
-/// Gives addresses to the variables and functions that a kernel refers to, each when it is first met.
+/// Collects the functions that one kernel refers to, and lays out its shared memory.
 class Symbols {
  public:
-  Symbols(const Module& module, const Function& kernel, Program& program);
+  Symbols(Image& image, const Definition& kernel, Program& program);
 
+  Image& image() const { return image_; }
   /// Of a variable in global, constant or shared memory, in its own space.
-  std::uint64_t address_of(const Variable& variable);
+  std::uint64_t address_of(const Module& home, const Variable& variable);
   /// Nothing for a name that is no function with a body.
-  std::optional<std::uint64_t> function_address(std::string_view name);
-  bool is_function(std::string_view name) const { return by_name_.contains(name); }
+  std::optional<std::uint64_t> use_function(const Module& from, std::string_view name);
+  /// For a call through a pointer, which another kernel may have made.
+  void use_all_functions();
   /// Those met so far, the kernel first.
-  const std::vector<const Function*>& functions() const { return functions_; }
-  /// Writes the variables' initial values, which may name further variables and functions.
-  void initialise_variables();
+  const std::vector<Definition>& functions() const { return functions_; }
+  /// Nothing for a name that is no special register.
+  std::optional<SlotInfo> special_register(std::string_view name);
 
  private:
-  std::uint64_t initial_bits(const Variable& variable, const Operand& value);
+  void use(std::size_t position);
 
-  const Module& module_;
+  Image& image_;
   Program& program_;
-  std::unordered_map<std::string_view, const Function*> by_name_;
-  std::unordered_map<const void*, std::uint64_t> addresses_;
-  std::vector<const Function*> functions_;
-  std::vector<std::pair<const Variable*, std::size_t>> uninitialised_;
+  std::unordered_map<const Variable*, std::uint64_t> shared_offsets_;
+  std::vector<Definition> functions_;
 };
-
-/// A literal as the bits of an operand of this type.
-std::uint64_t literal_bits(const Operand& literal, const Type& type);
-/// Nothing for a name that is no special register.
-std::optional<SlotInfo> special_register(std::string_view name);
 
 }  // namespace portent::ptx

@@ -35,6 +35,7 @@ void skip_through(Lexer& lexer, std::string_view token) {
 
 /// All of a declaration that comes before the name.
 Variable parse_attributes(Lexer& lexer) {
+  lexer.accept(".hidden");
   const std::optional<Space> space = declared_space(lexer.peek());
   if (!space) lexer.fail_expecting("a declaration such as .param .u64 name");
   Variable variable{.line = lexer.line(), .space = *space};
@@ -83,12 +84,13 @@ Variable parse_declarator(Lexer& lexer, Variable variable) {
   return variable;
 }
 
-void parse_declaration(Lexer& lexer, Variables& variables) {
-  const Variable attributes = parse_attributes(lexer);
+void parse_declaration(Lexer& lexer, Variables& variables, Linkage linkage = Linkage::own) {
+  Variable attributes = parse_attributes(lexer);
+  attributes.linkage = linkage;
   do {
     Variable variable = parse_declarator(lexer, attributes);
     const std::string_view name = variable.name;
-    variables.insert_or_assign(name, std::move(variable));
+    if (linkage != Linkage::foreign || !variables.contains(name)) variables.insert_or_assign(name, std::move(variable));
   } while (lexer.accept(","));
   lexer.expect(";");
 }
@@ -127,8 +129,8 @@ void parse_label(Lexer& lexer, std::string_view name, Scope& scope, std::size_t 
   }
 }
 
-void parse_statement(Lexer& lexer, Function& function, std::size_t scope) {
-  Statement statement{.line = lexer.line(), .scope = scope};
+void parse_statement(Lexer& lexer, Function& function, std::size_t scope, const SourceLine& source) {
+  Statement statement{.line = lexer.line(), .source = source, .scope = scope};
   if (lexer.accept("@")) {
     statement.guard.negated = lexer.accept("!");
     statement.guard.name = lexer.take_name("a predicate");
@@ -139,22 +141,45 @@ void parse_statement(Lexer& lexer, Function& function, std::size_t scope) {
   parse_instruction(lexer, std::move(statement), function);
 }
 
-void parse_scope(Lexer& lexer, Function& function, std::size_t parent, int depth) {
+/// .loc FILE LINE COLUMN, and .file FILE "PATH", end with their line.
+SourceLine parse_source_line(Lexer& lexer) {
+  const std::size_t line = lexer.line();
+  lexer.take();
+  SourceLine source;
+  for (std::uint64_t* number : {&source.file, &source.line}) {
+    if (lexer.line() == line && lexer.at_number()) *number = parse_count(lexer);
+  }
+  if (lexer.line() == line) lexer.skip_line();
+  return source;
+}
+
+void parse_source_file(Lexer& lexer, Module& module) {
+  const std::size_t line = lexer.line();
+  lexer.take();
+  const std::uint64_t number = lexer.at_number() ? parse_count(lexer) : 0;
+  if (const std::string_view path = lexer.peek(); number != 0 && path.size() > 2 && path.starts_with('"'))
+    module.source_files[number] = path.substr(1, path.size() - 2);
+  if (lexer.line() == line) lexer.skip_line();
+}
+
+void parse_scope(Lexer& lexer, Function& function, std::size_t parent, int depth, SourceLine& source) {
   if (depth > max_nesting) lexer.fail(fmt::format("braces nest more than {} deep", max_nesting), "flatten them");
   const std::size_t scope = function.scopes.size();
   function.scopes.push_back({.parent = parent});
   while (!lexer.accept("}")) {
     if (lexer.accept(";")) continue;
     if (lexer.accept("{")) {
-      parse_scope(lexer, function, scope, depth + 1);
-    } else if (lexer.peek() == ".loc" || lexer.peek() == ".file") {
+      parse_scope(lexer, function, scope, depth + 1, source);
+    } else if (lexer.peek() == ".loc") {
+      source = parse_source_line(lexer);
+    } else if (lexer.peek() == ".file") {
       lexer.skip_line();
     } else if (lexer.accept(".pragma")) {
       skip_through(lexer, ";");
     } else if (declared_space(lexer.peek())) {
       parse_declaration(lexer, function.scopes[scope].variables);
     } else {
-      parse_statement(lexer, function, scope);
+      parse_statement(lexer, function, scope, source);
     }
   }
 }
@@ -171,6 +196,7 @@ void parse_tuning_directives(Lexer& lexer, Function& function) {
     }
     if (directive == ".maxntid") function.max_threads = product;
     if (directive == ".reqntid") function.required_threads = values;
+    if (directive == ".reqnctapercluster") function.cluster = values;
     if (directive == ".maxnreg") function.max_registers = product;
   }
 }
@@ -186,16 +212,21 @@ Function parse_function(Lexer& lexer) {
   parse_tuning_directives(lexer, function);
   if (lexer.accept(";")) return function;
   lexer.expect("{");
-  parse_scope(lexer, function, 0, 0);
+  SourceLine source;
+  parse_scope(lexer, function, 0, 0, source);
   return function;
 }
 
 void parse_top_level(Lexer& lexer, Module& module) {
+  Linkage linkage = Linkage::own;
+  for (const std::string_view mark : {".extern", ".visible", ".weak", ".common", ".hidden"}) {
+    if (lexer.accept(mark) && linkage == Linkage::own) linkage = mark == ".extern" ? Linkage::foreign : Linkage::shared;
+  }
   const std::string_view word = lexer.peek();
   if (word == ".entry" || word == ".func") {
     module.functions.push_back(parse_function(lexer));
   } else if (declared_space(word)) {
-    parse_declaration(lexer, module.variables);
+    parse_declaration(lexer, module.variables, linkage);
   } else if (lexer.accept(".target")) {
     module.target = lexer.take_name("an architecture such as sm_80");
     while (lexer.accept(",")) lexer.take();
@@ -204,11 +235,13 @@ void parse_top_level(Lexer& lexer, Module& module) {
   } else if (lexer.accept(".version")) {
     if (!lexer.at_number()) lexer.fail_expecting("a version such as 8.0");
     lexer.take();
-  } else if (word == ".file" || word == ".loc") {
+  } else if (word == ".file") {
+    parse_source_file(lexer, module);
+  } else if (word == ".loc") {
     lexer.skip_line();
   } else if (word == ".section" || word == ".pragma" || word == ".alias") {
     skip_through(lexer, word == ".section" ? "}" : ";");
-  } else if (word == ".visible" || word == ".extern" || word == ".weak" || word == ".common" || word == ";") {
+  } else if (word == ";") {
     lexer.take();
   } else {
     lexer.fail_expecting("a PTX directive such as .version or .entry");

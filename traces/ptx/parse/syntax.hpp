@@ -26,6 +26,9 @@ struct Operand {
   std::vector<Operand> items;  ///< {a, b}, (a, b) or a|b; the coordinates after an address.
 };
 
+/// Whether other modules see a variable: not at all, as defined here, or as defined in one of them.
+enum class Linkage : std::uint8_t { own, shared, foreign };
+
 struct Variable {
   std::string_view name;
   std::size_t line = 0;
@@ -37,10 +40,18 @@ struct Variable {
   bool is_array = false;
   std::uint64_t numbered = 0;  ///< %r<8> declares %r0 to %r7.
   std::vector<Operand> initial;
+  Linkage linkage = Linkage::own;
+};
+
+/// In the program that the PTX was compiled from. File 0 is none.
+struct SourceLine {
+  std::uint64_t file = 0;
+  std::uint64_t line = 0;
 };
 
 struct Statement {
   std::size_t line = 0;
+  SourceLine source;
   std::size_t scope = 0;
   Operand guard;  ///< Its name is empty if the instruction always runs.
   std::string_view opcode;
@@ -63,6 +74,7 @@ struct Function {
   std::vector<Variable> parameters;
   std::uint64_t max_threads = 0;                ///< .maxntid; 0 if unstated.
   std::vector<std::uint64_t> required_threads;  ///< .reqntid
+  std::vector<std::uint64_t> cluster;  ///< .reqnctapercluster
   std::uint64_t max_registers = 0;              ///< .maxnreg
   std::vector<Scope> scopes;                    ///< The first is the body; none for a mere declaration.
   std::vector<Statement> statements;
@@ -76,6 +88,7 @@ struct Module {
   int address_bits = 64;
   std::unordered_map<std::string_view, Variable> variables;
   std::vector<Function> functions;
+  std::unordered_map<std::uint64_t, std::string_view> source_files;
 };
 
 /// Throws Error, with the line, for text that is not PTX.

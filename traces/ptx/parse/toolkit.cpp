@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <charconv>
-#include <filesystem>
 
 #include "base/error.hpp"
 #include "base/io/process.hpp"
 #include "base/io/source.hpp"
 #include "base/text.hpp"
 #include "traces/ptx/limits.hpp"
+#include "traces/ptx/compile/compile.hpp"
 
 namespace portent::ptx {
 namespace {
@@ -32,25 +32,6 @@ std::string read_text(const std::string& path) {
   return text;
 }
 
-std::string compile_cuda(const std::string& path, const std::vector<std::string>& options) {
-  Source::open(path);  // For the usual message if it cannot be read.
-  const std::optional<std::string> nvcc = find_program("nvcc");
-  if (!nvcc)
-    throw Error({path}, "a .cu file needs nvcc, which is not on PATH", "install the CUDA toolkit, or give a .ptx file");
-  std::vector<std::string> command{*nvcc, "-ptx", "-o", "-"};
-  const auto names_architecture = [](const std::string& option) { return contains_ignoring_case(option, "arch"); };
-  if (std::ranges::none_of(options, names_architecture)) command.emplace_back("-arch=sm_80");
-  command.insert(command.end(), options.begin(), options.end());
-  command.push_back(std::filesystem::absolute(path).string());
-  ProcessResult result = run_process(command, {.input = ""});
-  if (result.status == 0) return std::move(result.out);
-  const std::vector<std::string_view> lines = split(result.err, '\n');
-  const auto cause =
-      std::ranges::find_if(lines, [](std::string_view line) { return contains_ignoring_case(line, "error"); });
-  throw Error({path}, "nvcc failed: " + printable(trim(cause != lines.end() ? *cause : lines.front())),
-              "pass what it needs with --nvcc, as in --nvcc=-Iinclude");
-}
-
 /// The number that stands before `words`, as in "8 bytes spill stores".
 std::optional<int> number_before(std::string_view text, std::string_view words) {
   const std::size_t end = text.find(words);
@@ -64,7 +45,7 @@ std::optional<int> number_before(std::string_view text, std::string_view words) 
 }  // namespace
 
 Module load_module(const std::string& path, const std::vector<std::string>& nvcc_options) {
-  if (to_lower(path).ends_with(".cu")) return parse_module(path + " (as PTX)", compile_cuda(path, nvcc_options));
+  if (is_gpu_source(path)) return parse_module(path + " (as PTX)", compile_to_ptx(path, nvcc_options));
   return parse_module(path, read_text(path));
 }
 

@@ -15,7 +15,7 @@ struct Resources {
   double spill_bytes = 0;
 };
 
-/// A PTX file, or with the ending .cu a CUDA source, which nvcc compiles with these options. Throws Error.
+/// A PTX file, or a CUDA or HIP source, which nvcc compiles with these options. Throws Error.
 Module load_module(const std::string& path, const std::vector<std::string>& nvcc_options);
 
 /// Runs `ptxas -v`. Nothing where ptxas is absent or does not take this PTX.

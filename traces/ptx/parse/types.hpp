@@ -45,7 +45,8 @@ struct Width {
   std::uint64_t extend(std::uint64_t value) const { return ((value & mask) ^ sign) - sign; }
   /// Of two extended values.
   bool less(std::uint64_t a, std::uint64_t b) const {
-    return sign != 0 ? static_cast<std::int64_t>(a) < static_cast<std::int64_t>(b) : a < b;
+    const std::uint64_t flip = sign != 0 ? 0 : std::uint64_t{1} << 63;
+    return static_cast<std::int64_t>(a ^ flip) < static_cast<std::int64_t>(b ^ flip);
   }
 
   int bits;

@@ -124,11 +124,37 @@ std::uint64_t buffer_bytes(std::string_view text, const Subject& subject) {
   return static_cast<std::uint64_t>(bytes);
 }
 
+/// Fills a table with pointers to rows of BYTES[:CONTENTS] each, which follow each other in a further buffer.
+void point_to_rows(std::string_view text, const Subject& subject, int address_bits, Buffer& table, std::vector<Buffer>& buffers) {
+  constexpr std::size_t row_alignment = 256;  // As cudaMalloc gives it.
+  const std::size_t colon = text.find(':');
+  const std::size_t pointer_bytes = address_bits / 8;
+  const std::uint64_t count = table.bytes / pointer_bytes;
+  const std::uint64_t step = align_up(buffer_bytes(text.substr(0, colon), subject), row_alignment);
+  if (table.bytes > max_stored_bytes || (step != 0 && count > max_buffer_bytes / step))
+    subject.fail(fmt::format("{} rows of {} bytes are too many", count, step), "give fewer or shorter ones");
+  Buffer rows{.name = "the rows of " + subject.name, .bytes = count * step};
+  if (colon != std::string_view::npos) set_contents(text.substr(colon + 1), subject, rows);
+  place_buffer(buffers, std::move(rows), address_bits);
+  table.fill = Fill::stored;
+  table.stored.resize(table.bytes);
+  for (std::uint64_t row = 0; row < count; ++row) {
+    const std::uint64_t address = buffers.back().address + row * step;
+    std::memcpy(&table.stored[row * pointer_bytes], &address, pointer_bytes);
+  }
+}
+
 std::uint64_t add_buffer(std::string_view text, const Subject& subject, int address_bits,
                          std::vector<Buffer>& buffers) {
   const std::size_t colon = text.find(':');
   Buffer buffer{.name = "the buffer of " + subject.name, .bytes = buffer_bytes(text.substr(0, colon), subject)};
-  if (colon != std::string_view::npos) set_contents(text.substr(colon + 1), subject, buffer);
+  constexpr std::string_view table_mark = "pointers:";
+  const std::string_view contents = colon != std::string_view::npos ? text.substr(colon + 1) : "zeros";
+  if (contents.starts_with(table_mark)) {
+    point_to_rows(contents.substr(table_mark.size()), subject, address_bits, buffer, buffers);
+  } else {
+    set_contents(contents, subject, buffer);
+  }
   place_buffer(buffers, std::move(buffer), address_bits);
   return buffers.back().address;
 }
@@ -153,9 +179,9 @@ void bind_argument(const Program& program, const Variable& parameter, const Plac
       subject.fail(fmt::format("{} does not fit a parameter of type {}", quote(field), parameter_type(parameter)),
                    "give the arguments in the kernel's order; without --kernel they are listed");
     }
-    if (is_buffer) bound.buffer_at[place.offset + offset] = bound.buffers.size();
     const std::uint64_t bits =
         is_buffer ? add_buffer(value, subject, program.address_bits, bound.buffers) : scalar_bits(value, type, subject);
+    if (is_buffer) bound.buffer_at[place.offset + offset] = bound.buffers.size() - 1;
     std::memcpy(&bound.buffers.front().stored[place.offset + offset], &bits, type.bytes());
     offset += type.bytes();
   }

@@ -1,47 +1,40 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <set>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "traces/kernel.hpp"
 #include "traces/ptx/analyse/counts.hpp"
 #include "traces/ptx/link/program.hpp"
+#include "traces/ptx/run/host.hpp"
+#include "traces/ptx/run/lanes.hpp"
 #include "traces/ptx/run/memory.hpp"
+#include <algorithm>
 
 namespace portent::ptx {
 
-inline constexpr unsigned warp_lanes = 32;
-/// A bit for each lane.
-using Mask = std::uint32_t;
-inline constexpr Mask all_lanes = ~Mask{0};
-/// One register of a warp. Values of every type sit in the low bits.
-using Lanes = std::array<std::uint64_t, warp_lanes>;
-
-inline unsigned first_lane(Mask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
-inline bool has_lane(Mask lanes, std::uint64_t lane) { return ((lanes >> lane) & 1) != 0; }
-
-/// Visits the lanes in rising order.
-template <class Action>
-inline void each_lane(Mask lanes, Action action) {
-  if (lanes == all_lanes) {  // The usual case, in a loop that the compiler can unroll.
-    for (unsigned lane = 0; lane < warp_lanes; ++lane) action(lane);
-    return;
-  }
-  for (; lanes != 0; lanes &= lanes - 1) action(first_lane(lanes));
-}
-
 /// What all blocks of a launch share, and none changes.
 struct Launch {
-  const Program& program;
+  const Program& program;  ///< As share_registers() gives it.
   Dim3 grid;
   Dim3 block;
+  Dim3 cluster{1, 1, 1};
   std::size_t dynamic_shared_bytes = 0;
-  std::vector<Buffer> buffers;  ///< The program's, then the arguments'.
-  std::int64_t budget = 0;      ///< Warp instructions of one block.
+  const std::vector<Buffer>& buffers;  ///< By rising address.
+  std::int64_t budget = 0;             ///< Warp instructions of one cluster.
+  bool tracks_made_up = true;
+  /// Null for a launch by itself. With a host, a kernel gets away with what it would on a GPU.
+  const Host* host = nullptr;
+  /// Without a host: the start of a vast buffer in which textures are taken to lie, or 0.
+  std::uint64_t texture_room = 0;
+
+  Dim3 clusters() const { return {grid[0] / cluster[0], grid[1] / cluster[1], grid[2] / cluster[2]}; }
 };
 
 /// Lanes of a warp that stand at the same instruction.
@@ -70,13 +63,16 @@ struct Warp {
   Mask carry = 0;
   std::vector<Frame> frames;
   std::vector<Lanes> registers;
-  std::vector<std::uint8_t> made_up;  ///< By slot: whether the value stems from made-up data.
-  std::array<std::vector<std::byte>, warp_lanes> stacks;
-  bool is_waiting = false;  ///< At a barrier.
+  std::vector<Mask> made_up;      ///< By slot: the lanes whose value stems from made-up data.
+  std::vector<std::byte> stacks;  ///< One after the other.
+  bool is_waiting = false;        ///< At a barrier.
   std::int64_t polls = 0;
+  std::array<std::uint64_t, 4> last_polls{};  ///< A hash of what each asked and found.
   /// The last global store since the last barrier.
   const Instruction* last_store = nullptr;
   Mask last_store_lanes = 0;
+
+  std::size_t stack_bytes() const { return stacks.size() / warp_lanes; }
 };
 
 struct Barrier {
@@ -85,41 +81,85 @@ struct Barrier {
   std::uint64_t threads = 0;           ///< That have voted in a reduction, and how many for true.
   std::uint64_t votes = 0;
 };
+/// It follows the block's own barriers.
+inline constexpr std::size_t cluster_barrier = 16;
 
-/// The 32-byte sectors of global memory that a block asked for, in order: each number times 2, plus 1 for a write.
-using SectorStream = std::vector<std::uint64_t>;
+/// All that tells the size of a tensor copy whose map is made up.
+struct TileClues {
+  std::set<std::uint64_t> loaded_to;  ///< Offsets in shared memory.
+  double loads = 0;
+  double announced_bytes = 0;
+  double written_bytes = 0;  ///< To shared memory, since the last tensor store.
+};
 
 struct Block {
-  const Launch& launch;
-  Dim3 index;
-  MemoryLayer memory;
+  Dim3 index{};
+  unsigned rank = 0;  ///< In its cluster.
   std::vector<std::byte> shared;
   std::vector<Warp> warps;
-  std::array<Barrier, 16> barriers{};
-  std::int64_t steps = 0;
+  std::array<Barrier, cluster_barrier + 1> barriers{};
+  /// By Space: whether made-up data has been stored there.
+  std::array<bool, 8> holds_made_up{};
+  TileClues tiles;
+  std::vector<std::uint32_t> tensor_memory;  ///< Empty until it is used.
+  std::uint32_t tensor_columns_taken = 0;
+};
+
+/// The 32-byte sectors of global memory that a cluster asked for, in order: each number times 2, plus 1 for a write.
+using SectorStream = std::vector<std::uint64_t>;
+
+struct BufferAccess {
+  bool is_read = false;
+  bool is_written = false;
+};
+using BufferAccesses = std::map<const Buffer*, BufferAccess>;
+
+/// Blocks that run together: one, unless the kernel asks for more. It moves from place to place in the grid, and its
+/// counts add up.
+struct Cluster {
+  const Launch& launch;
+  MemoryLayer& memory;
+  bool counts_traffic = true;  ///< Sectors and passes through the banks, which take the most time to count.
+  std::int64_t index = 0;
+  std::vector<Block> blocks;
+  std::int64_t steps = 0;  ///< In this place.
+  bool polls_global = false;
   Counts counts;
   SectorStream stream;
   /// Reads and writes have room of their own in the stream, so that the results at the end of a long block are in it.
   std::array<std::size_t, 2> stream_room{};
-  /// By Space: whether made-up data has been stored there.
-  std::array<bool, 8> holds_made_up{};
+  std::unordered_map<std::uint64_t, double> atomic_turns;  ///< By sector, while the stream has room for writes.
+  BufferAccesses accesses;
+  std::vector<const Buffer*> last_buffers;  ///< By Instruction::id.
+
+  /// So many steps from now, or just past the budget if that comes first.
+  std::int64_t step_after(std::int64_t count) const {
+    return steps <= launch.budget ? std::min(steps + count, launch.budget + 1) : steps + count;
+  }
 };
 
 /// What a handler works on.
 struct Context {
+  const Launch& launch;
+  Cluster& cluster;
   Block& block;
   Warp& warp;
   Lanes* registers = nullptr;
-  std::uint8_t* made_up = nullptr;
+  Mask* made_up = nullptr;
   Mask active = 0;
   bool result_is_made_up = false;  ///< Starts as that of the inputs; a load adds that of the memory.
   int global_requests = 0;         ///< In this turn of the warp, not counting stores, which it need not wait for.
+  bool polled_in_vain = false;     ///< In this turn.
 
   Lanes& operator[](Slot slot) const { return registers[slot]; }
+  /// An input in the first active lane.
+  std::uint64_t uniform(const Instruction& instruction, std::size_t input) const {
+    return registers[instruction.input(input)][first_lane(active)];
+  }
+  bool is_made_up(Slot slot) const { return (made_up[slot] & active) != 0; }
   /// The lanes in which a predicate holds.
   Mask lanes_where(Slot slot, bool negated) const {
-    Mask holds = 0;
-    for (unsigned lane = 0; lane < warp_lanes; ++lane) holds |= static_cast<Mask>(registers[slot][lane] & 1) << lane;
+    const Mask holds = mask_of(registers[slot]);
     return negated ? ~holds : holds;
   }
   Mask lanes_where(const Instruction& instruction, std::size_t input) const {
@@ -130,12 +170,9 @@ struct Context {
 /// The position of a linear index in a shape, x fastest.
 Dim3 position_in(const Dim3& shape, std::int64_t index);
 /// "thread (3, 0, 0) of block (1, 0, 0)".
-std::string thread_name(const Block& block, const Warp& warp, unsigned lane);
+std::string thread_name(const Launch& launch, const Block& block, const Warp& warp, unsigned lane);
 /// Throws Error with the instruction's line, and the thread before `problem`.
 [[noreturn]] void fault(const Context& context, const Instruction& instruction, unsigned lane,
                         const std::string& problem, const std::string& remedy);
-
-/// Runs the block at `index` to its end above `memory`, and keeps its first `stream_limit` reads and writes.
-Block run_block(const Launch& launch, std::int64_t index, const MemoryLayer& memory, std::size_t stream_limit);
 
 }  // namespace portent::ptx

@@ -6,11 +6,14 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "traces/ptx/limits.hpp"
 
 namespace portent::ptx {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "values are copied to and from GPU memory as they lie");
+
+bool is_unit_float(const Buffer& buffer) { return buffer.fill == Fill::random && buffer.element == f32_type && buffer.limit == 0; }
 
 float unit_random(const Buffer& buffer, std::uint64_t index) {
   return static_cast<float>(static_cast<std::int32_t>(scramble(buffer.seed + index) >> 40)) * 0x1p-24F;
@@ -26,6 +29,8 @@ std::uint64_t made_up_element(const Buffer& buffer, std::uint64_t index) {
   return buffer.element.is_real() ? encode_real(static_cast<double>(bounded), buffer.element) : bounded;
 }
 
+}  // namespace
+
 void read_initial(const Buffer& buffer, std::uint64_t offset, std::span<std::byte> out) {
   if (buffer.fill == Fill::zeros || buffer.fill == Fill::stored) {
     std::memset(out.data(), 0, out.size());
@@ -34,6 +39,12 @@ void read_initial(const Buffer& buffer, std::uint64_t offset, std::span<std::byt
     return;
   }
   const std::size_t size = buffer.element.bytes();
+  if (is_unit_float(buffer) && offset % size == 0) {
+    for (; out.size() >= sizeof(float); out = out.subspan(sizeof(float)), offset += sizeof(float)) {
+      const float value = unit_random(buffer, offset / sizeof(float));
+      std::memcpy(out.data(), &value, sizeof value);
+    }
+  }
   while (!out.empty()) {
     const std::size_t skipped = offset & (size - 1);
     const std::uint64_t value = made_up_element(buffer, offset >> std::countr_zero(size)) >> (8 * skipped);
@@ -44,7 +55,9 @@ void read_initial(const Buffer& buffer, std::uint64_t offset, std::span<std::byt
   }
 }
 
-}  // namespace
+Buffer parameter_buffer() {
+  return {.name = "the parameters", .bytes = max_parameter_bytes, .fill = Fill::stored, .is_constant = true};
+}
 
 void place_buffer(std::vector<Buffer>& buffers, Buffer buffer, int address_bits) {
   const std::uint64_t spacing = address_bits == 64 ? std::uint64_t{1} << 40 : window_bytes;
@@ -69,31 +82,19 @@ const Buffer* nearest_buffer(const std::vector<Buffer>& buffers, std::uint64_t a
 
 void make_up_elements(const Buffer& buffer, std::span<std::uint64_t> addresses) {
   const int shift = std::countr_zero(buffer.element.bytes());
-  const bool is_unit_float = buffer.fill == Fill::random && buffer.element == f32_type && buffer.limit == 0;
+  const bool is_plain = is_unit_float(buffer);
   for (std::uint64_t& entry : addresses) {
     const std::uint64_t index = (entry - buffer.address) >> shift;
-    entry = is_unit_float ? std::bit_cast<std::uint32_t>(unit_random(buffer, index)) : made_up_element(buffer, index);
+    entry = is_plain ? std::bit_cast<std::uint32_t>(unit_random(buffer, index)) : made_up_element(buffer, index);
   }
-}
-
-bool MemoryLayer::has_written(const Buffer& buffer) const {
-  return written_buffers_.contains(&buffer) || (below_ != nullptr && below_->has_written(buffer));
-}
-
-const MemoryLayer::Line* MemoryLayer::find_line(std::uint64_t number) const {
-  for (const MemoryLayer* layer = this; layer != nullptr; layer = layer->below_) {
-    if (layer->lines_.empty()) continue;
-    if (const auto found = layer->lines_.find(number); found != layer->lines_.end()) return &found->second;
-  }
-  return nullptr;
 }
 
 void MemoryLayer::read(const Buffer& buffer, std::uint64_t address, std::span<std::byte> out) const {
   while (!out.empty()) {
     const std::size_t start = address % line_bytes;
     const std::size_t count = std::min(out.size(), line_bytes - start);
-    if (const Line* line = find_line(address / line_bytes)) {
-      std::memcpy(out.data(), &line->bytes[start], count);
+    if (const auto line = lines_.empty() ? lines_.end() : lines_.find(address / line_bytes); line != lines_.end()) {
+      std::memcpy(out.data(), &line->second[start], count);
     } else {
       read_initial(buffer, address - buffer.address, out.first(count));
     }
@@ -110,24 +111,12 @@ void MemoryLayer::write(const Buffer& buffer, std::uint64_t address, std::span<c
     if (line == lines_.end()) {
       written_buffers_.insert(&buffer);
       Line fresh;
-      read(buffer, address - start, fresh.bytes);
+      read(buffer, address - start, fresh);
       line = lines_.emplace(address / line_bytes, fresh).first;
     }
-    std::memcpy(&line->second.bytes[start], bytes.data(), count);
-    for (std::size_t i = start; i < start + count; ++i) line->second.written[i] = true;
+    std::memcpy(&line->second[start], bytes.data(), count);
     bytes = bytes.subspan(count);
     address += count;
-  }
-}
-
-void MemoryLayer::absorb(const MemoryLayer& above) {
-  written_buffers_.insert(above.written_buffers_.begin(), above.written_buffers_.end());
-  for (const auto& [number, line] : above.lines_) {
-    const auto [mine, is_new] = lines_.try_emplace(number, line);
-    if (is_new) continue;
-    for (std::size_t i = 0; i < line_bytes; ++i) {
-      if (line.written[i]) mine->second.bytes[i] = line.bytes[i];
-    }
   }
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <set>
@@ -15,15 +14,17 @@
 namespace portent::ptx {
 
 /// Where shared memory, a thread's stack and functions appear among generic addresses. Buffers lie elsewhere.
-inline constexpr std::uint64_t window_bytes = 1 << 24;
+inline constexpr std::uint64_t window_bytes = 1 << 25;
 inline constexpr std::uint64_t shared_window = 1 * window_bytes;
 inline constexpr std::uint64_t local_window = 2 * window_bytes;
 inline constexpr std::uint64_t function_window = 3 * window_bytes;
+/// An address in the shared memory of a cluster has the block's rank plus 1 from this bit on; 0 is the block's own.
+inline constexpr int rank_shift = 20;
 
 enum class Fill : std::uint8_t { zeros, ramp, random, stored };
 
-/// An argument's buffer or a variable of the module. Made-up contents are computed where they are read, so a buffer
-/// costs no memory until it is written.
+/// An argument's buffer, a variable or an allocation. Without `memory`, its contents are computed where they are read,
+/// so it costs nothing until it is written. All but stored contents count as made up.
 struct Buffer {
   std::string name;  ///< For messages.
   std::uint64_t address = 0;
@@ -34,7 +35,15 @@ struct Buffer {
   std::uint64_t seed = 0;
   std::string stored;
   bool is_constant = false;
+  std::byte* memory = nullptr;  ///< Its bytes, where they lie whole in this process.
+
+  bool holds(std::uint64_t first, std::uint64_t size) const {
+    return first - address <= bytes && size <= bytes - (first - address);
+  }
 };
+
+/// For the parameters of any kernel; it has no address yet.
+Buffer parameter_buffer();
 
 /// Gives the buffer an address far from the others, so that an overrun hits none of them, and appends it.
 void place_buffer(std::vector<Buffer>& buffers, Buffer buffer, int address_bits);
@@ -44,34 +53,25 @@ const Buffer* nearest_buffer(const std::vector<Buffer>& buffers, std::uint64_t a
 /// Replaces each address of an element of a ramp or of random values by that element's bits.
 void make_up_elements(const Buffer& buffer, std::span<std::uint64_t> addresses);
 
-/// Global memory as a layer of written lines. Each block writes to a layer of its own above the launch's, so blocks run
-/// in parallel with no lock, and the result does not depend on their timing.
+/// What has been written to the buffers that have no memory. One thread at a time may use it.
 class MemoryLayer {
  public:
-  explicit MemoryLayer(const MemoryLayer* below = nullptr) : below_(below) {}
-
   /// The range must lie inside the buffer.
   void read(const Buffer& buffer, std::uint64_t address, std::span<std::byte> out) const;
   void write(const Buffer& buffer, std::uint64_t address, std::span<const std::byte> bytes);
-  /// Takes over the bytes that `above` has written.
-  void absorb(const MemoryLayer& above);
-  /// Whether this layer or one below has written to the buffer.
-  bool has_written(const Buffer& buffer) const;
+  bool has_written(const Buffer& buffer) const { return written_buffers_.contains(&buffer); }
   std::uint64_t held_bytes() const { return lines_.size() * line_bytes; }
 
  private:
   static constexpr std::size_t line_bytes = 128;
-  struct Line {
-    std::array<std::byte, line_bytes> bytes{};
-    std::bitset<line_bytes> written;
-  };
+  using Line = std::array<std::byte, line_bytes>;
 
-  const Line* find_line(std::uint64_t number) const;
-
-  const MemoryLayer* below_;
   std::unordered_map<std::uint64_t, Line> lines_;
   std::set<const Buffer*> written_buffers_;
 };
+
+/// The buffer's contents before any launch, from `offset` on.
+void read_initial(const Buffer& buffer, std::uint64_t offset, std::span<std::byte> out);
 
 /// SplitMix64: a well-mixed function of its argument, the same on every platform.
 constexpr std::uint64_t scramble(std::uint64_t value) {

@@ -69,7 +69,58 @@ void add_anchor(const Dim3& grid, std::int64_t index, Sample& sample) {
   }
 }
 
+/// By stratum, the weight and one figure of each pick, in the grid's order.
+using Picks = std::map<Dim3, std::vector<std::pair<double, double>>>;
+
+/// Each pick stands for a run of its own, so neighbours' differences show the spread within a run (Wolter's estimator).
+/// A stratum with one pick borrows the spread of the whole sample.
+double variance_of_total(const Picks& strata) {
+  double count = 0;
+  double sum = 0;
+  double squares = 0;
+  for (const auto& [kind, picks] : strata) {
+    for (const auto& [weight, value] : picks) {
+      count += 1;
+      sum += value;
+      squares += value * value;
+    }
+  }
+  const double overall = std::max(squares - sum * sum / count, 0.0) / std::max(count - 1, 1.0);
+  double variance = 0;
+  for (const auto& [kind, picks] : strata) {
+    const auto steps = static_cast<double>(picks.size() - 1);
+    double within = steps == 0 ? overall : 0;
+    for (std::size_t i = 1; i < picks.size(); ++i) within += std::pow(picks[i].second - picks[i - 1].second, 2) / 2 / steps;
+    // Few picks give a poor idea of the spread: this is about the widening of Student's t.
+    for (const auto& [weight, value] : picks) variance += weight * (weight - 1) * within * (1 + 8 / std::max(steps, 1.0));
+  }
+  return variance;
+}
+
 }  // namespace
+
+std::vector<std::int64_t> indices_of(const Sample& sample) {
+  std::vector<std::int64_t> indices;
+  indices.reserve(sample.weights.size());
+  for (const auto& [index, weight] : sample.weights) indices.push_back(index);
+  return indices;
+}
+
+double sampling_error(const Dim3& grid, const Sample& sample, const std::map<std::int64_t, BlockSize>& sizes) {
+  double error = 0;
+  for (std::size_t figure = 0; figure < BlockSize().size(); ++figure) {
+    Picks strata;
+    double total = 0;
+    for (const auto& [index, weight] : sample.weights) {
+      Dim3 kind = position_in(grid, index);
+      for (std::size_t axis = 0; axis < grid.size(); ++axis) kind[axis] = kind[axis] == 0 ? 0 : kind[axis] + 1 < grid[axis] ? 1 : 2;
+      if (weight > 0) strata[kind].emplace_back(weight, sizes.at(index)[figure]);
+      total += weight * sizes.at(index)[figure];
+    }
+    if (total > 0) error = std::max(error, std::sqrt(variance_of_total(strata)) / total);
+  }
+  return error;
+}
 
 std::int64_t block_count(const Dim3& grid) { return grid[0] * grid[1] * grid[2]; }
 

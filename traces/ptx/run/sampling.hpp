@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "traces/kernel.hpp"
+#include <array>
 
 namespace portent::ptx {
 
@@ -16,6 +17,14 @@ struct Sample {
   /// Blocks that are compared with their predecessors, to see what data they share.
   std::vector<std::int64_t> anchors;
 };
+
+/// Warp instructions, thread instructions and sectors of one block.
+using BlockSize = std::array<double, 3>;
+
+std::vector<std::int64_t> indices_of(const Sample& sample);
+
+/// The largest standard error of those figures' totals, as a share of them. `sizes` has every block of the sample.
+double sampling_error(const Dim3& grid, const Sample& sample, const std::map<std::int64_t, BlockSize>& sizes);
 
 std::int64_t block_count(const Dim3& grid);
 /// The block before `index` along an axis; nothing for the first.

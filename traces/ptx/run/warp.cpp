@@ -12,7 +12,7 @@
 namespace portent::ptx {
 namespace {
 
-/// Warps take short turns, so that their accesses interleave much as they do on a GPU.
+/// Where their accesses are recorded, warps take short turns, so that these interleave much as they do on a GPU.
 constexpr int requests_per_turn = 4;
 constexpr std::int64_t steps_per_turn = 4096;
 /// After so many polls in a row, lanes may be waiting for a lock that other lanes of their own warp hold.
@@ -67,30 +67,25 @@ bool must_yield(const Instruction& instruction, const Path& path, const Frame& f
 }
 
 void begin_instruction(const Instruction& instruction, Mask lanes, Context& context) {
-  Block& block = context.block;
-  if (++block.steps > block.launch.budget) {
-    fault(context, instruction, first_lane(lanes),
-          fmt::format("is still running after its block's budget of {} warp instructions", block.launch.budget),
-          "if this loop has no end, check the arguments that bound it and what it waits for (blocks cannot wait for "
-          "later ones); otherwise raise --budget");
-  }
+  ++context.cluster.steps;
   context.active = lanes;
   if (instruction.is_guarded()) context.active &= context.lanes_where(instruction.guard, instruction.guard_is_negated);
-  Runs& runs = block.counts.runs[instruction.id];
+  Runs& runs = context.cluster.counts.runs[instruction.id];
   runs.warps += 1;
-  runs.lanes += lanes == all_lanes ? 32 : std::popcount(lanes);
-  runs.guarded_lanes += context.active == all_lanes ? 32 : std::popcount(context.active);
-  context.result_is_made_up = instruction.support != Support::executed || context.made_up[instruction.guard] != 0;
-  for (const Slot slot : instruction.in) context.result_is_made_up |= context.made_up[slot] != 0;
+  runs.lanes += lane_count(lanes);
+  runs.guarded_lanes += lane_count(context.active);
+  if (!context.launch.tracks_made_up) return;
+  Mask made_up = context.made_up[instruction.guard];
+  for (const Slot slot : instruction.in) made_up |= context.made_up[slot];
+  context.result_is_made_up = instruction.support != Support::executed || (made_up & lanes) != 0;
 }
 
 void execute(const Instruction& instruction, Context& context) {
   if (context.active == 0) return;
   instruction.run(instruction, context);
-  const bool overwrites_all = context.active == context.warp.live;
-  for (const Slot slot : instruction.out) {
-    context.made_up[slot] = context.result_is_made_up || (!overwrites_all && context.made_up[slot] != 0) ? 1 : 0;
-  }
+  if (!context.launch.tracks_made_up) return;
+  for (const Slot slot : instruction.out)
+    context.made_up[slot] = (context.made_up[slot] & ~context.active) | (context.result_is_made_up ? context.active : 0);
 }
 
 /// The active lanes that agree with the first on the instruction's input, a table index or a function's address.
@@ -113,24 +108,26 @@ void jump(const Instruction& instruction, const Path& path, Context& context) {
   if (instruction.flow == Flow::branch && choice < instruction.targets.size()) {
     return settle(frame, moved(*frame.routine, path, instruction.targets[choice], together));
   }
-  const std::vector<Routine>& routines = context.block.launch.program.routines;
-  if (instruction.flow == Flow::branch || choice <= function_window || choice - function_window >= routines.size()) {
+  const Program& program = context.launch.program;
+  const std::uint64_t position = choice - function_address(0);
+  const std::size_t routine = position < program.routine_of_function.size() ? program.routine_of_function[position] : 0;
+  if (instruction.flow == Flow::branch || routine == 0) {
     fault(context, instruction, first_lane(together), fmt::format("jumps to {:#x}, where there is no code", choice),
           "check the data that the target comes from");
   }
   settle(frame, moved(*frame.routine, path, path.at + 1, together));
-  push_frame(context.block, context.warp, routines[choice - function_window], &instruction, together);
+  push_frame(context, program.routines[routine], &instruction, together);
 }
 
 void arrive(const Instruction& instruction, const Path& path, Context& context) {
   const unsigned lane = first_lane(context.active);
-  Barrier& barrier = context.block.barriers[context[instruction.in.front()][lane] % context.block.barriers.size()];
+  Barrier& barrier = context.block.barriers[barrier_of(context.warp, {path.at, path.order, context.active})];
   const std::size_t operands = instruction.in.size() - instruction.out.size();  // A reduction adds its predicate.
   barrier.expected_threads = operands > 1 ? context[instruction.in[1]][lane] : 0;
   if (!instruction.out.empty()) {
     barrier.threads += std::popcount(context.active);
     barrier.votes += std::popcount(context.active & context.lanes_where(instruction, instruction.in.size() - 1));
-    context.made_up[instruction.out.front()] = context.result_is_made_up ? 1 : 0;
+    context.made_up[instruction.out.front()] = context.result_is_made_up ? all_lanes : 0;
   }
   Frame& frame = context.warp.frames.back();
   if (!instruction.has("arrive")) return settle(frame, {path.at, path.order, context.active, Path::State::at_barrier});
@@ -148,12 +145,9 @@ void end_threads(Warp& warp, Mask lanes) {
 
 /// Hands the lanes of a path on to where a control instruction sends them.
 void transfer(const Instruction& instruction, const Path& path, Context& context) {
-  std::size_t& line = context.block.counts.made_up_branch_line;
-  if (context.result_is_made_up && instruction.flow != Flow::barrier && line == 0) line = instruction.line;
   Frame& frame = context.warp.frames.back();
   if (context.active != path.lanes)
     settle(frame, moved(*frame.routine, path, path.at + 1, path.lanes & ~context.active));
-  if (context.active == 0) return;
   if (instruction.flow == Flow::branch || instruction.flow == Flow::call) {
     jump(instruction, path, context);
   } else if (instruction.flow == Flow::barrier) {
@@ -163,8 +157,8 @@ void transfer(const Instruction& instruction, const Path& path, Context& context
   }
 }
 
-/// Runs a path up to a control instruction, another path or the end of the turn.
-void run_path(Path path, Context& context) {
+/// Runs a path until it splits, calls or waits, up to another path, or to the end of the turn.
+void run_path(Path path, std::int64_t last_step, Context& context) {
   Frame& frame = context.warp.frames.back();
   context.registers = &context.warp.registers[frame.first_slot];
   context.made_up = &context.warp.made_up[frame.first_slot];
@@ -178,11 +172,19 @@ void run_path(Path path, Context& context) {
       break;
     }
     begin_instruction(instruction, path.lanes, context);
-    if (instruction.flow != Flow::next && !may_wait) return transfer(instruction, path, context);
-    execute(instruction, context);
-    path = moved(*frame.routine, path, path.at + 1, path.lanes);
-    if (instruction.flow == Flow::poll) context.global_requests = requests_per_turn;
-  } while (path.order < limit && context.global_requests < requests_per_turn);
+    std::uint32_t next = path.at + 1;
+    if (instruction.flow == Flow::next || may_wait) {
+      execute(instruction, context);
+      if (instruction.flow == Flow::poll || context.polled_in_vain) context.global_requests = requests_per_turn;
+    } else {
+      if (context.result_is_made_up && instruction.flow != Flow::barrier)
+        context.cluster.counts.remark(Remark::made_up_branch, instruction.line);
+      const bool jumps_whole = instruction.flow == Flow::branch && instruction.in.empty() && context.active == path.lanes;
+      if (jumps_whole) next = instruction.targets.front();
+      if (!jumps_whole && context.active != 0) return transfer(instruction, path, context);
+    }
+    path = moved(*frame.routine, path, next, path.lanes);
+  } while (path.order < limit && context.global_requests < requests_per_turn && context.cluster.steps < last_step);
   settle(frame, path);
 }
 
@@ -190,21 +192,23 @@ void run_path(Path path, Context& context) {
 
 std::size_t barrier_of(const Warp& warp, const Path& path) {
   const Frame& frame = warp.frames.back();
-  return warp.registers[frame.first_slot + frame.routine->code[path.at].in.front()][first_lane(path.lanes)] % 16;
+  const Instruction& instruction = frame.routine->code[path.at];
+  if (instruction.mode == cluster_barrier) return cluster_barrier;
+  return warp.registers[frame.first_slot + instruction.in.front()][first_lane(path.lanes)] % cluster_barrier;
 }
 
-void run_turn(Block& block, Warp& warp) {
-  Context context{block, warp};
-  const std::int64_t last_step = block.steps + steps_per_turn;
-  while (!warp.frames.empty() && block.steps < last_step && context.global_requests < requests_per_turn) {
+void run_turn(Context& context) {
+  Warp& warp = context.warp;
+  const std::int64_t last_step = context.cluster.step_after(steps_per_turn);
+  while (!warp.frames.empty() && context.cluster.steps < last_step && context.global_requests < requests_per_turn) {
     Frame& frame = warp.frames.back();
     if (frame.paths.empty()) {
       pop_frame(warp);
     } else if (const std::optional<Path> path = take_path(frame)) {
-      run_path(*path, context);
+      run_path(*path, last_step, context);
     } else {
       warp.is_waiting = true;
-      ++block.barriers[barrier_of(warp, frame.paths.front())].arrived_warps;
+      ++context.block.barriers[barrier_of(warp, frame.paths.front())].arrived_warps;
       return;
     }
   }
@@ -213,7 +217,7 @@ void run_turn(Block& block, Warp& warp) {
 void pass_barrier(Warp& warp, const Barrier& barrier) {
   Frame& frame = warp.frames.back();
   warp.is_waiting = false;
-  for (const Path& path : std::exchange(frame.paths, {})) {
+  for (Path& path : frame.paths) {
     const Instruction& instruction = frame.routine->code[path.at];
     if (!instruction.out.empty()) {
       const bool holds = instruction.has("and") ? barrier.votes == barrier.threads : barrier.votes != 0;
@@ -221,7 +225,7 @@ void pass_barrier(Warp& warp, const Barrier& barrier) {
       each_lane(path.lanes,
                 [&](unsigned lane) { warp.registers[frame.first_slot + instruction.out[0]][lane] = result; });
     }
-    settle(frame, moved(*frame.routine, path, path.at + 1, path.lanes));
+    path = moved(*frame.routine, path, path.at + 1, path.lanes);
   }
 }
 
