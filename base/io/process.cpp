@@ -40,7 +40,8 @@ struct OutputPipe {
 };
 
 Error refusal(const std::vector<std::string>& command, const std::error_code& reason) {
-  return {fmt::format("cannot run {}: {}", quote(command[0]), reason.message()), "check that it is installed, executable and on PATH"};
+  return {fmt::format("cannot run {}: {}", quote(command[0]), reason.message()),
+          "check that it is installed, executable and on PATH"};
 }
 
 std::string program_of(const std::vector<std::string>& command) {
@@ -51,7 +52,8 @@ std::string program_of(const std::vector<std::string>& command) {
 
 bp::environment environment_with(const std::vector<std::string>& entries) {
   bp::environment environment = boost::this_process::environment();
-  for (const std::string& entry : entries) environment[entry.substr(0, entry.find('='))] = entry.substr(entry.find('=') + 1);
+  for (const std::string& entry : entries)
+    environment[entry.substr(0, entry.find('='))] = entry.substr(entry.find('=') + 1);
   return environment;
 }
 
@@ -95,9 +97,9 @@ ProcessResult run_process(const std::vector<std::string>& command, const Process
   OutputPipe out{bp::async_pipe(events), options.collect ? &result.out : nullptr, options.on_out};
   OutputPipe err{bp::async_pipe(events), options.collect ? &result.err : nullptr, options.on_err};
   std::error_code failure;
-  bp::child child(bp::exe = program, bp::args = std::vector(command.begin() + 1, command.end()), environment_with(options.environment),
-                  bp::std_in = input ? input.get() : stdin, bp::std_out = out.pipe, bp::std_err = err.pipe,
-                  bp::extend::on_exec_setup = restore_signals, failure);
+  bp::child child(bp::exe = program, bp::args = std::vector(command.begin() + 1, command.end()),
+                  environment_with(options.environment), bp::std_in = input ? input.get() : stdin,
+                  bp::std_out = out.pipe, bp::std_err = err.pipe, bp::extend::on_exec_setup = restore_signals, failure);
   if (failure) throw refusal(command, failure);
   if (options.on_start) options.on_start(child.id());
 

@@ -36,9 +36,10 @@ int run_emulate(EmulateArguments& arguments) {
     output.commit();
     note(fmt::format("wrote {}: {}", arguments.output, trace_headline(*run.trace)));
   } else if (!run.has_failed) {
-    print_error(run.called_cuda ? "the program launched no kernel, so there is no trace; check its output and its arguments"
-                                : "no CUDA call reached the emulator, so there is no trace; if the program makes any, link it "
-                                  "and its libraries with nvcc -cudart shared");
+    print_error(run.called_cuda
+                    ? "the program launched no kernel, so there is no trace; check its output and its arguments"
+                    : "no CUDA call reached the emulator, so there is no trace; if the program makes any, link it "
+                      "and its libraries with nvcc -cudart shared");
   }
   return run.status == 0 && (run.has_failed || !run.trace) ? 1 : run.status;
 }
@@ -54,17 +55,22 @@ Command emulate_command() {
           "Runs a program that was built with -cudart shared on the CPU, in place of the CUDA runtime, and writes its "
           "launches, copies and waits as a trace. Sources are built first. The output and the exit status are the "
           "program's own.",
-      .examples = {"portent emulate -o app.json -- ./app --size 512", "portent emulate -o app.json -- main.cu solver.cu 512"},
+      .examples = {"portent emulate -o app.json -- ./app --size 512",
+                   "portent emulate -o app.json -- main.cu solver.cu 512"},
       .options =
           {
-              required({"COMMAND", &arguments->request.command, "The program, or its .cu, .cpp or .hip sources, and its arguments."}),
+              required({"COMMAND", &arguments->request.command,
+                        "The program, or its .cu, .cpp or .hip sources, and its arguments."}),
               required({"-o,--output", &arguments->output, "The trace to write.", "TRACE"}),
-              {"-d,--device", &arguments->device, "The GPU that the program is told it has (default h100-sxm).", "SPEC"},
+              {"-d,--device", &arguments->device, "The GPU that the program is told it has (default h100-sxm).",
+               "SPEC"},
               bounded({"--budget", &arguments->budget_s,
-                       fmt::format("Seconds of emulation, after which launches are only sampled (default {}).", emulation::default_budget_s),
+                       fmt::format("Seconds of emulation, after which launches are only sampled (default {}).",
+                                   emulation::default_budget_s),
                        "SECONDS"},
                       0, 1e7),
-              {"--nvcc", &arguments->request.nvcc_options, "An option for building sources, as in --nvcc=-lcublas.", "OPTION"},
+              {"--nvcc", &arguments->request.nvcc_options, "An option for building sources, as in --nvcc=-lcublas.",
+               "OPTION"},
               catalog_option(*arguments),
           },
       .run = [arguments] { return run_emulate(*arguments); },

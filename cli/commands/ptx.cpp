@@ -97,7 +97,7 @@ ptx::EmulationRequest emulation_request(const PtxArguments& arguments) {
                                 .budget = arguments.budget.value_or(ptx::default_budget),
                                 .seed = static_cast<std::uint64_t>(arguments.seed.value_or(0)),
                                 .progress = [](double share) { show_progress("emulating", share); },
-.cluster = shape_option("--cluster", arguments.cluster)};
+                                .cluster = shape_option("--cluster", arguments.cluster)};
   if (arguments.registers) request.resources = {static_cast<int>(*arguments.registers)};
   return request;
 }
@@ -140,7 +140,8 @@ std::vector<Option> ptx_options(PtxArguments& arguments) {
       {"--grid", &arguments.grid, "Blocks in the launch.", "X[,Y[,Z]]"},
       {"--block", &arguments.block, "Threads in a block.", "X[,Y[,Z]]"},
       {"--cluster", &arguments.cluster, "Blocks in a cluster, for a kernel that does not state them.", "X[,Y[,Z]]"},
-      {"--arg", &arguments.arguments, "The next argument: a number, or buffer:BYTES[:zeros|ramp|random|FILE|pointers:BYTES].", "A"},
+      {"--arg", &arguments.arguments,
+       "The next argument: a number, or buffer:BYTES[:zeros|ramp|random|FILE|pointers:BYTES].", "A"},
       bounded({"--shared", &arguments.shared_bytes, "Dynamic shared memory of a block.", "BYTES"}, 0,
               ptx::max_shared_bytes),
       {"--set", &arguments.variables, "Fill a __constant__ or __device__ variable: zeros, ramp, random or FILE.",

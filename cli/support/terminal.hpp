@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "report/table.hpp"
 #include "base/io/messages.hpp"
+#include "report/table.hpp"
 
 namespace portent {
 

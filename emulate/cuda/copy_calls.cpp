@@ -36,7 +36,8 @@ Status fill(const void* stream, const Region& to, int value, const Extent& exten
   return in_stream(stream, [&](Gpu& gpu) { return fill_work(gpu, to, value, extent); });
 }
 
-Status copy_symbol(const Order& order, const void* symbol, Size offset, const void* other, Size bytes, CopyKind kind, bool to_symbol) {
+Status copy_symbol(const Order& order, const void* symbol, Size offset, const void* other, Size bytes, CopyKind kind,
+                   bool to_symbol) {
   return in_stream(order.stream, [&](Gpu& gpu) {
     const ptx::Buffer& variable = gpu.code.variable(symbol);
     require(variable.holds(variable.address + offset, bytes));
@@ -47,18 +48,23 @@ Status copy_symbol(const Order& order, const void* symbol, Size offset, const vo
 
 /// `x` is in bytes.
 Region region_in(const PitchedPointer& memory, Size x, Size y, Size z = 0) {
-  return {static_cast<const std::byte*>(memory.start) + (z * memory.height + y) * memory.pitch + x, memory.pitch, memory.height};
+  return {static_cast<const std::byte*>(memory.start) + (z * memory.height + y) * memory.pitch + x, memory.pitch,
+          memory.height};
 }
 
-Region region_in(const Array* array, Size x, Size y) { return array != nullptr ? region_in(array->memory, x, y) : Region{}; }
+Region region_in(const Array* array, Size x, Size y) {
+  return array != nullptr ? region_in(array->memory, x, y) : Region{};
+}
 
 Status copy_box(const Order& order, const BoxCopy& box) {
   const auto region_of = [](const BoxCopy::End& end) {
     const auto [x, y, z] = end.corner;
-    return end.array != nullptr ? region_in(end.array->memory, x * end.array->format.texel_bytes(), y, z) : region_in(end.pointer, x, y, z);
+    return end.array != nullptr ? region_in(end.array->memory, x * end.array->format.texel_bytes(), y, z)
+                                : region_in(end.pointer, x, y, z);
   };
   const Array* const array = box.from.array != nullptr ? box.from.array : box.to.array;
-  const Extent extent{box.extent.width * (array != nullptr ? array->format.texel_bytes() : 1), box.extent.height, box.extent.depth};
+  const Extent extent{box.extent.width * (array != nullptr ? array->format.texel_bytes() : 1), box.extent.height,
+                      box.extent.depth};
   return copy(order, region_of(box.to), region_of(box.from), extent, box.kind);
 }
 
@@ -70,32 +76,83 @@ Extent rows_of(const Array* array, Size bytes) {
 
 }  // namespace
 
-PORTENT_CALL(cudaMemcpy, void* to, const void* from, Size bytes, CopyKind kind) { return copy(at_once, {to}, {from}, {bytes}, kind); }
-PORTENT_CALL(cudaMemcpyAsync, void* to, const void* from, Size bytes, CopyKind kind, void* stream) { return copy({stream}, {to}, {from}, {bytes}, kind); }
-PORTENT_CALL(cudaMemcpyPeer, void* to, int /*ordinal*/, const void* from, int /*other*/, Size bytes) { return copy(at_once, {to}, {from}, {bytes}, CopyKind::device_to_device); }
-PORTENT_CALL(cudaMemcpyPeerAsync, void* to, int /*ordinal*/, const void* from, int /*other*/, Size bytes, void* stream) { return copy({stream}, {to}, {from}, {bytes}, CopyKind::device_to_device); }
-PORTENT_CALL(cudaMemcpy2D, void* to, Size to_pitch, const void* from, Size from_pitch, Size width, Size height, CopyKind kind) { return copy(at_once, {to, to_pitch}, {from, from_pitch}, {width, height}, kind); }
-PORTENT_CALL(cudaMemcpy2DAsync, void* to, Size to_pitch, const void* from, Size from_pitch, Size width, Size height, CopyKind kind, void* stream) { return copy({stream}, {to, to_pitch}, {from, from_pitch}, {width, height}, kind); }
+PORTENT_CALL(cudaMemcpy, void* to, const void* from, Size bytes, CopyKind kind) {
+  return copy(at_once, {to}, {from}, {bytes}, kind);
+}
+PORTENT_CALL(cudaMemcpyAsync, void* to, const void* from, Size bytes, CopyKind kind, void* stream) {
+  return copy({stream}, {to}, {from}, {bytes}, kind);
+}
+PORTENT_CALL(cudaMemcpyPeer, void* to, int /*ordinal*/, const void* from, int /*other*/, Size bytes) {
+  return copy(at_once, {to}, {from}, {bytes}, CopyKind::device_to_device);
+}
+PORTENT_CALL(cudaMemcpyPeerAsync, void* to, int /*ordinal*/, const void* from, int /*other*/, Size bytes,
+             void* stream) {
+  return copy({stream}, {to}, {from}, {bytes}, CopyKind::device_to_device);
+}
+PORTENT_CALL(cudaMemcpy2D, void* to, Size to_pitch, const void* from, Size from_pitch, Size width, Size height,
+             CopyKind kind) {
+  return copy(at_once, {to, to_pitch}, {from, from_pitch}, {width, height}, kind);
+}
+PORTENT_CALL(cudaMemcpy2DAsync, void* to, Size to_pitch, const void* from, Size from_pitch, Size width, Size height,
+             CopyKind kind, void* stream) {
+  return copy({stream}, {to, to_pitch}, {from, from_pitch}, {width, height}, kind);
+}
 PORTENT_CALL(cudaMemcpy3D, const BoxCopy* box) { return copy_box(at_once, *box); }
 PORTENT_CALL(cudaMemcpy3DAsync, const BoxCopy* box, void* stream) { return copy_box({stream}, *box); }
 
-PORTENT_CALL(cudaMemcpyToSymbol, const void* symbol, const void* from, Size bytes, Size offset, CopyKind kind) { return copy_symbol(at_once, symbol, offset, from, bytes, kind, true); }
-PORTENT_CALL(cudaMemcpyToSymbolAsync, const void* symbol, const void* from, Size bytes, Size offset, CopyKind kind, void* stream) { return copy_symbol({stream}, symbol, offset, from, bytes, kind, true); }
-PORTENT_CALL(cudaMemcpyFromSymbol, void* to, const void* symbol, Size bytes, Size offset, CopyKind kind) { return copy_symbol(at_once, symbol, offset, to, bytes, kind, false); }
-PORTENT_CALL(cudaMemcpyFromSymbolAsync, void* to, const void* symbol, Size bytes, Size offset, CopyKind kind, void* stream) { return copy_symbol({stream}, symbol, offset, to, bytes, kind, false); }
+PORTENT_CALL(cudaMemcpyToSymbol, const void* symbol, const void* from, Size bytes, Size offset, CopyKind kind) {
+  return copy_symbol(at_once, symbol, offset, from, bytes, kind, true);
+}
+PORTENT_CALL(cudaMemcpyToSymbolAsync, const void* symbol, const void* from, Size bytes, Size offset, CopyKind kind,
+             void* stream) {
+  return copy_symbol({stream}, symbol, offset, from, bytes, kind, true);
+}
+PORTENT_CALL(cudaMemcpyFromSymbol, void* to, const void* symbol, Size bytes, Size offset, CopyKind kind) {
+  return copy_symbol(at_once, symbol, offset, to, bytes, kind, false);
+}
+PORTENT_CALL(cudaMemcpyFromSymbolAsync, void* to, const void* symbol, Size bytes, Size offset, CopyKind kind,
+             void* stream) {
+  return copy_symbol({stream}, symbol, offset, to, bytes, kind, false);
+}
 
-PORTENT_CALL(cudaMemcpy2DToArray, Array* to, Size x, Size y, const void* from, Size pitch, Size width, Size height, CopyKind kind) { return copy(at_once, region_in(to, x, y), {from, pitch}, {width, height}, kind); }
-PORTENT_CALL(cudaMemcpy2DToArrayAsync, Array* to, Size x, Size y, const void* from, Size pitch, Size width, Size height, CopyKind kind, void* stream) { return copy({stream}, region_in(to, x, y), {from, pitch}, {width, height}, kind); }
-PORTENT_CALL(cudaMemcpy2DFromArray, void* to, Size pitch, const Array* from, Size x, Size y, Size width, Size height, CopyKind kind) { return copy(at_once, {to, pitch}, region_in(from, x, y), {width, height}, kind); }
-PORTENT_CALL(cudaMemcpy2DFromArrayAsync, void* to, Size pitch, const Array* from, Size x, Size y, Size width, Size height, CopyKind kind, void* stream) { return copy({stream}, {to, pitch}, region_in(from, x, y), {width, height}, kind); }
-PORTENT_CALL(cudaMemcpyToArray, Array* to, Size x, Size y, const void* from, Size bytes, CopyKind kind) { return copy(at_once, region_in(to, x, y), {from, rows_of(to, bytes).width}, rows_of(to, bytes), kind); }
-PORTENT_CALL(cudaMemcpyFromArray, void* to, const Array* from, Size x, Size y, Size bytes, CopyKind kind) { return copy(at_once, {to, rows_of(from, bytes).width}, region_in(from, x, y), rows_of(from, bytes), kind); }
+PORTENT_CALL(cudaMemcpy2DToArray, Array* to, Size x, Size y, const void* from, Size pitch, Size width, Size height,
+             CopyKind kind) {
+  return copy(at_once, region_in(to, x, y), {from, pitch}, {width, height}, kind);
+}
+PORTENT_CALL(cudaMemcpy2DToArrayAsync, Array* to, Size x, Size y, const void* from, Size pitch, Size width, Size height,
+             CopyKind kind, void* stream) {
+  return copy({stream}, region_in(to, x, y), {from, pitch}, {width, height}, kind);
+}
+PORTENT_CALL(cudaMemcpy2DFromArray, void* to, Size pitch, const Array* from, Size x, Size y, Size width, Size height,
+             CopyKind kind) {
+  return copy(at_once, {to, pitch}, region_in(from, x, y), {width, height}, kind);
+}
+PORTENT_CALL(cudaMemcpy2DFromArrayAsync, void* to, Size pitch, const Array* from, Size x, Size y, Size width,
+             Size height, CopyKind kind, void* stream) {
+  return copy({stream}, {to, pitch}, region_in(from, x, y), {width, height}, kind);
+}
+PORTENT_CALL(cudaMemcpyToArray, Array* to, Size x, Size y, const void* from, Size bytes, CopyKind kind) {
+  return copy(at_once, region_in(to, x, y), {from, rows_of(to, bytes).width}, rows_of(to, bytes), kind);
+}
+PORTENT_CALL(cudaMemcpyFromArray, void* to, const Array* from, Size x, Size y, Size bytes, CopyKind kind) {
+  return copy(at_once, {to, rows_of(from, bytes).width}, region_in(from, x, y), rows_of(from, bytes), kind);
+}
 
 PORTENT_CALL(cudaMemset, void* to, int value, Size bytes) { return fill(nullptr, {to}, value, {bytes}); }
-PORTENT_CALL(cudaMemsetAsync, void* to, int value, Size bytes, void* stream) { return fill(stream, {to}, value, {bytes}); }
-PORTENT_CALL(cudaMemset2D, void* to, Size pitch, int value, Size width, Size height) { return fill(nullptr, {to, pitch}, value, {width, height}); }
-PORTENT_CALL(cudaMemset2DAsync, void* to, Size pitch, int value, Size width, Size height, void* stream) { return fill(stream, {to, pitch}, value, {width, height}); }
-PORTENT_CALL(cudaMemset3D, PitchedPointer to, int value, Extent extent) { return fill(nullptr, region_in(to, 0, 0), value, extent); }
-PORTENT_CALL(cudaMemset3DAsync, PitchedPointer to, int value, Extent extent, void* stream) { return fill(stream, region_in(to, 0, 0), value, extent); }
+PORTENT_CALL(cudaMemsetAsync, void* to, int value, Size bytes, void* stream) {
+  return fill(stream, {to}, value, {bytes});
+}
+PORTENT_CALL(cudaMemset2D, void* to, Size pitch, int value, Size width, Size height) {
+  return fill(nullptr, {to, pitch}, value, {width, height});
+}
+PORTENT_CALL(cudaMemset2DAsync, void* to, Size pitch, int value, Size width, Size height, void* stream) {
+  return fill(stream, {to, pitch}, value, {width, height});
+}
+PORTENT_CALL(cudaMemset3D, PitchedPointer to, int value, Extent extent) {
+  return fill(nullptr, region_in(to, 0, 0), value, extent);
+}
+PORTENT_CALL(cudaMemset3DAsync, PitchedPointer to, int value, Extent extent, void* stream) {
+  return fill(stream, region_in(to, 0, 0), value, extent);
+}
 
 }  // namespace portent::emulation

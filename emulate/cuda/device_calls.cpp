@@ -22,15 +22,22 @@ std::map<int, double> attributes_of(const Device& device) {
   const int capability = compute_capability(device);
   constexpr double most = std::numeric_limits<int>::max();
   std::map<int, double> values{
-      {1, limits.max_threads_per_block}, {2, 1024}, {3, 1024}, {4, 64},  // A block's threads.
-      {5, most}, {6, 65535}, {7, 65535},                                 // A grid's blocks.
+      {1, limits.max_threads_per_block},
+      {2, 1024},
+      {3, 1024},
+      {4, 64},  // A block's threads.
+      {5, most},
+      {6, 65535},
+      {7, 65535},  // A grid's blocks.
       {8, std::min<double>(limits.max_shared_bytes_per_block, 48 * kibi)},
       {9, 64 * kibi},  // Constant memory.
       {10, 32},        // PTX has no other warp.
       {11, most},      // Pitch.
       {12, limits.max_registers_per_block},
       {13, 1000 * device.boost_mhz},
-      {14, 512}, {30, 512}, {51, 32},  // Alignments of textures, surfaces and pitches.
+      {14, 512},
+      {30, 512},
+      {51, 32},  // Alignments of textures, surfaces and pitches.
       {16, settings.sms},
       {36, 1000 * settings.mem_mhz},
       {37, device.bus_bits},
@@ -59,10 +66,11 @@ std::map<int, double> attributes_of(const Device& device) {
 
 /// The members of cudaDeviceProp after the size of the memory, by their attributes. CUDA 13 dropped some.
 constexpr auto property_order = std::to_array<int>(
-    {8,  12, 10, 11, 1,  2,  3,  4,  5,  6,  7,  13, 9,  75, 76, 14, 51, 15, 16, 17, 18, 19, 20, 21, 77,  69,  22,  23,  73, 74,
-     70, 71, 72, 45, 46, 24, 25, 26, 47, 48, 49, 52, 42, 43, 27, 28, 29, 53, 54, 55, 56, 57, 58, 59, 60,  61,  62,  63,  64, 65,
-     66, 67, 68, 30, 31, 32, 33, 34, 50, 35, 40, 41, 36, 37, 38, 108, 39, 78, 79, 80, 81, 82, 83, 84, 85, 86,  87,  88,  89, 90,
-     91, 95, 96, 97, 100, 101, 106, 109, 111, 99, 112, 113, 114, 115, 116, 117, 118, 119, 121, 125, 120});
+    {8,  12, 10,  11,  1,   2,   3,   4,  5,   6,   7,   13,  9,   75,  76,  14,  51,  15,  16, 17, 18, 19, 20,
+     21, 77, 69,  22,  23,  73,  74,  70, 71,  72,  45,  46,  24,  25,  26,  47,  48,  49,  52, 42, 43, 27, 28,
+     29, 53, 54,  55,  56,  57,  58,  59, 60,  61,  62,  63,  64,  65,  66,  67,  68,  30,  31, 32, 33, 34, 50,
+     35, 40, 41,  36,  37,  38,  108, 39, 78,  79,  80,  81,  82,  83,  84,  85,  86,  87,  88, 89, 90, 91, 95,
+     96, 97, 100, 101, 106, 109, 111, 99, 112, 113, 114, 115, 116, 117, 118, 119, 121, 125, 120});
 constexpr std::array wide_properties{8, 11, 9, 14, 51, 30, 81, 97, 111};
 constexpr std::array dropped_properties{13, 15, 17, 20, 69, 36, 87, 96};
 
@@ -96,8 +104,12 @@ Status check_ordinal(int ordinal) {
 
 }  // namespace
 
-PORTENT_CALL(cudaGetDeviceProperties, std::byte* properties, int ordinal) { return describe_device(properties, ordinal, false); }
-PORTENT_CALL(cudaGetDeviceProperties_v2, std::byte* properties, int ordinal) { return describe_device(properties, ordinal, true); }
+PORTENT_CALL(cudaGetDeviceProperties, std::byte* properties, int ordinal) {
+  return describe_device(properties, ordinal, false);
+}
+PORTENT_CALL(cudaGetDeviceProperties_v2, std::byte* properties, int ordinal) {
+  return describe_device(properties, ordinal, true);
+}
 
 PORTENT_CALL(cudaDeviceGetAttribute, int* value, int attribute, int ordinal) {
   return on_gpu([&](Gpu& gpu) {
@@ -110,7 +122,9 @@ PORTENT_CALL(cudaGetDeviceCount, int* count) { return answer(count, 1); }
 PORTENT_CALL(cudaGetDevice, int* ordinal) { return answer(ordinal, 0); }
 PORTENT_CALL(cudaChooseDevice, int* ordinal, const void* /*wishes*/) { return answer(ordinal, 0); }
 PORTENT_CALL(cudaSetDevice, int ordinal) { return check_ordinal(ordinal); }
-PORTENT_CALL(cudaInitDevice, int ordinal, unsigned /*device_flags*/, unsigned /*flags*/) { return check_ordinal(ordinal); }
+PORTENT_CALL(cudaInitDevice, int ordinal, unsigned /*device_flags*/, unsigned /*flags*/) {
+  return check_ordinal(ordinal);
+}
 PORTENT_CALL(cudaGetDeviceFlags, unsigned* flags) { return answer(flags, 0); }
 PORTENT_CALL(cudaDeviceCanAccessPeer, int* can, int /*ordinal*/, int /*peer*/) { return answer(can, 0); }
 PORTENT_CALL(cudaRuntimeGetVersion, int* version) { return answer(version, runtime_version); }

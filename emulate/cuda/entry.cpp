@@ -16,7 +16,8 @@ namespace {
 
 std::string setting(const char* variable) {
   const char* const value = std::getenv(variable);
-  if (value == nullptr) throw Error("this library stands in for CUDA only under portent emulate", "run the program through that");
+  if (value == nullptr)
+    throw Error("this library stands in for CUDA only under portent emulate", "run the program through that");
   return value;
 }
 

@@ -12,8 +12,8 @@
 
 /// Starts the definition of a call that returns a Status. Programs that are built with a default stream for each thread
 /// know it by one of two other names.
-#define PORTENT_CALL(name, ...)                                                   \
-  PORTENT_EXPORT Status name(__VA_ARGS__) noexcept;                                        \
+#define PORTENT_CALL(name, ...)                                                          \
+  PORTENT_EXPORT Status name(__VA_ARGS__) noexcept;                                      \
   PORTENT_EXPORT Status name##_ptsz(__VA_ARGS__) noexcept __attribute__((alias(#name))); \
   PORTENT_EXPORT Status name##_ptds(__VA_ARGS__) noexcept __attribute__((alias(#name))); \
   Status name(__VA_ARGS__) noexcept

@@ -29,9 +29,11 @@ constexpr auto status_words = std::to_array<StatusWords>({
     {Status::out_of_resources, "cudaErrorLaunchOutOfResources", "too many resources requested for launch"},
     {Status::already_registered, "cudaErrorHostMemoryAlreadyRegistered", "the memory is registered already"},
     {Status::not_registered, "cudaErrorHostMemoryNotRegistered", "the memory is not registered"},
-    {Status::cooperative_launch_too_large, "cudaErrorCooperativeLaunchTooLarge", "too many blocks in cooperative launch"},
+    {Status::cooperative_launch_too_large, "cudaErrorCooperativeLaunchTooLarge",
+     "too many blocks in cooperative launch"},
     {Status::not_supported, "cudaErrorNotSupported", "operation not supported"},
-    {Status::capture_unsupported, "cudaErrorStreamCaptureUnsupported", "operation not permitted when stream is capturing"},
+    {Status::capture_unsupported, "cudaErrorStreamCaptureUnsupported",
+     "operation not permitted when stream is capturing"},
     {Status::unknown, "cudaErrorUnknown", "unknown error"},
 });
 

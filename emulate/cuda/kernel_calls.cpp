@@ -1,4 +1,5 @@
-// Registering device code, launching it, and asking about it. Compilers write the calls that start with two underscores.
+// Registering device code, launching it, and asking about it. Compilers write the calls that start with two
+// underscores.
 
 #include <algorithm>
 #include <span>
@@ -67,7 +68,8 @@ Status launch(const void* key, const Configuration& configuration, void* const* 
       if (attribute.id == LaunchAttribute::cluster) cluster = attribute.value.dim3();
     }
     const ptx::LinkedKernel& kernel = gpu.code.kernel(key);
-    const LaunchKind kind{&kernel, configuration.grid.dim3(), configuration.block.dim3(), ptx::cluster_shape(kernel.function, cluster), configuration.shared_bytes};
+    const LaunchKind kind{&kernel, configuration.grid.dim3(), configuration.block.dim3(),
+                          ptx::cluster_shape(kernel.function, cluster), configuration.shared_bytes};
     return kernel_launch(gpu, kind, arguments, is_cooperative);
   });
 }
@@ -85,8 +87,9 @@ void add_symbol(DeviceCode::Unit** unit, const void* key, const char* name) {
 
 PORTENT_EXPORT DeviceCode::Unit** __cudaRegisterFatBinary(const FatBinaryWrapper* wrapper) {
   std::vector<const void*> fat_binaries{wrapper->fat_binary};
-  for (const void* const* part = wrapper->parts; wrapper->version == 2 && *part != nullptr; ++part) fat_binaries.push_back(*part);
-  auto** const handle = new DeviceCode::Unit*{};
+  for (const void* const* part = wrapper->parts; wrapper->version == 2 && *part != nullptr; ++part)
+    fat_binaries.push_back(*part);
+  auto** const handle = new DeviceCode::Unit* {};
   on_gpu([&](Gpu& gpu) { *handle = &gpu.code.add_unit(fat_binaries); });
   return handle;
 }
@@ -94,11 +97,18 @@ PORTENT_EXPORT DeviceCode::Unit** __cudaRegisterFatBinary(const FatBinaryWrapper
 PORTENT_EXPORT void __cudaRegisterFatBinaryEnd(void* /*unit*/) {}
 PORTENT_EXPORT void __cudaUnregisterFatBinary(void* /*unit*/) {}
 PORTENT_EXPORT char __cudaInitModule(void* /*unit*/) { return 1; }
-PORTENT_EXPORT void __cudaRegisterFunction(DeviceCode::Unit** unit, const void* key, const char* /*entry*/, const char* name) { add_symbol(unit, key, name); }
-PORTENT_EXPORT void __cudaRegisterVar(DeviceCode::Unit** unit, const void* key, const char* /*address*/, const char* name) { add_symbol(unit, key, name); }
+PORTENT_EXPORT void __cudaRegisterFunction(DeviceCode::Unit** unit, const void* key, const char* /*entry*/,
+                                           const char* name) {
+  add_symbol(unit, key, name);
+}
+PORTENT_EXPORT void __cudaRegisterVar(DeviceCode::Unit** unit, const void* key, const char* /*address*/,
+                                      const char* name) {
+  add_symbol(unit, key, name);
+}
 
 /// The host reaches such a variable through a pointer.
-PORTENT_EXPORT void __cudaRegisterManagedVar(DeviceCode::Unit** unit, void** pointer, const char* /*address*/, const char* name) {
+PORTENT_EXPORT void __cudaRegisterManagedVar(DeviceCode::Unit** unit, void** pointer, const char* /*address*/,
+                                             const char* name) {
   add_symbol(unit, static_cast<const void*>(pointer), name);
   on_gpu([&](Gpu& gpu) {
     const ptx::Buffer& variable = gpu.code.variable(static_cast<const void*>(pointer));
@@ -128,13 +138,16 @@ PORTENT_CALL(cudaGetKernel, const void** handle, const void* key) {
 }
 PORTENT_CALL(__cudaGetKernel, const void** handle, const void* key) { return cudaGetKernel(handle, key); }
 
-PORTENT_CALL(cudaLaunchKernel, const void* key, Shape grid, Shape block, void** arguments, std::size_t shared_bytes, void* stream) {
+PORTENT_CALL(cudaLaunchKernel, const void* key, Shape grid, Shape block, void** arguments, std::size_t shared_bytes,
+             void* stream) {
   return launch(key, {grid, block, shared_bytes, stream}, arguments, false);
 }
-PORTENT_CALL(__cudaLaunchKernel, const void* key, Shape grid, Shape block, void** arguments, std::size_t shared_bytes, void* stream) {
+PORTENT_CALL(__cudaLaunchKernel, const void* key, Shape grid, Shape block, void** arguments, std::size_t shared_bytes,
+             void* stream) {
   return launch(key, {grid, block, shared_bytes, stream}, arguments, false);
 }
-PORTENT_CALL(cudaLaunchCooperativeKernel, const void* key, Shape grid, Shape block, void** arguments, std::size_t shared_bytes, void* stream) {
+PORTENT_CALL(cudaLaunchCooperativeKernel, const void* key, Shape grid, Shape block, void** arguments,
+             std::size_t shared_bytes, void* stream) {
   return launch(key, {grid, block, shared_bytes, stream}, arguments, true);
 }
 PORTENT_CALL(cudaLaunchKernelExC, const Configuration* configuration, const void* key, void** arguments) {
@@ -151,8 +164,9 @@ PORTENT_CALL(cudaFuncGetAttributes, KernelAttributes* attributes, const void* ke
     while (threads > warp && resident_blocks(gpu, key, threads, 0) == 0) threads -= warp;
     const int version = std::atoi(std::string(entry.module->target.substr(entry.module->target.find('_') + 1)).c_str());
     const std::size_t shared = kernel.program.static_shared_bytes;
-    give(attributes, KernelAttributes{shared, 0, entry.frame_bytes, threads, needs_of(kernel, threads, 0).registers_per_thread, version, version, 0,
-                                      static_cast<int>(48 * kibi) - static_cast<int>(shared), -1});
+    give(attributes,
+         KernelAttributes{shared, 0, entry.frame_bytes, threads, needs_of(kernel, threads, 0).registers_per_thread,
+                          version, version, 0, static_cast<int>(48 * kibi) - static_cast<int>(shared), -1});
   });
 }
 
@@ -160,11 +174,13 @@ PORTENT_CALL(cudaFuncGetName, const char** name, const void* key) {
   return on_gpu([&](Gpu& gpu) { give(name, gpu.code.name_of(key).c_str()); });
 }
 
-PORTENT_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor, int* blocks, const void* key, int threads, std::size_t shared_bytes) {
+PORTENT_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessor, int* blocks, const void* key, int threads,
+             std::size_t shared_bytes) {
   return on_gpu([&](Gpu& gpu) { give(blocks, resident_blocks(gpu, key, threads, shared_bytes)); });
 }
 
-PORTENT_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int* blocks, const void* key, int threads, std::size_t shared_bytes, unsigned /*flags*/) {
+PORTENT_CALL(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int* blocks, const void* key, int threads,
+             std::size_t shared_bytes, unsigned /*flags*/) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, key, threads, shared_bytes);
 }
 

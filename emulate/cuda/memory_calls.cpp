@@ -35,17 +35,29 @@ Status free_memory(const void* pointer, bool waits) {
 
 PitchedPointer allocate_pitched(Gpu& gpu, const Extent& extent) {
   const std::size_t pitch = ptx::align_up(extent.width, pitch_alignment);
-  const double bytes = static_cast<double>(pitch) * static_cast<double>(extent.height) * static_cast<double>(extent.depth);
+  const double bytes =
+      static_cast<double>(pitch) * static_cast<double>(extent.height) * static_cast<double>(extent.depth);
   require(bytes <= gpu.memory.capacity_bytes() && pitch >= extent.width, Status::out_of_memory);
-  return {bytes == 0 ? nullptr : gpu.allocate(static_cast<std::uint64_t>(bytes), Residence::device), pitch, extent.width, extent.height};
+  return {bytes == 0 ? nullptr : gpu.allocate(static_cast<std::uint64_t>(bytes), Residence::device), pitch,
+          extent.width, extent.height};
 }
 
 PORTENT_CALL(cudaMalloc, void** pointer, std::size_t bytes) { return allocate_in(Residence::device, pointer, bytes); }
-PORTENT_CALL(cudaMallocAsync, void** pointer, std::size_t bytes, void* /*stream*/) { return allocate_in(Residence::device, pointer, bytes); }
-PORTENT_CALL(cudaMallocFromPoolAsync, void** pointer, std::size_t bytes, void* /*pool*/, void* /*stream*/) { return allocate_in(Residence::device, pointer, bytes); }
-PORTENT_CALL(cudaMallocManaged, void** pointer, std::size_t bytes, unsigned /*flags*/) { return allocate_in(Residence::managed, pointer, bytes); }
-PORTENT_CALL(cudaMallocHost, void** pointer, std::size_t bytes) { return allocate_in(Residence::pinned, pointer, bytes); }
-PORTENT_CALL(cudaHostAlloc, void** pointer, std::size_t bytes, unsigned /*flags*/) { return allocate_in(Residence::pinned, pointer, bytes); }
+PORTENT_CALL(cudaMallocAsync, void** pointer, std::size_t bytes, void* /*stream*/) {
+  return allocate_in(Residence::device, pointer, bytes);
+}
+PORTENT_CALL(cudaMallocFromPoolAsync, void** pointer, std::size_t bytes, void* /*pool*/, void* /*stream*/) {
+  return allocate_in(Residence::device, pointer, bytes);
+}
+PORTENT_CALL(cudaMallocManaged, void** pointer, std::size_t bytes, unsigned /*flags*/) {
+  return allocate_in(Residence::managed, pointer, bytes);
+}
+PORTENT_CALL(cudaMallocHost, void** pointer, std::size_t bytes) {
+  return allocate_in(Residence::pinned, pointer, bytes);
+}
+PORTENT_CALL(cudaHostAlloc, void** pointer, std::size_t bytes, unsigned /*flags*/) {
+  return allocate_in(Residence::pinned, pointer, bytes);
+}
 
 PORTENT_CALL(cudaMallocPitch, void** pointer, std::size_t* pitch, std::size_t width, std::size_t height) {
   return on_gpu([&](Gpu& gpu) {
@@ -92,7 +104,8 @@ PORTENT_CALL(cudaPointerGetAttributes, PointerAttributes* attributes, const void
   return on_gpu([&](Gpu& gpu) {
     const ptx::Buffer* const buffer = gpu.memory.find(address_of(pointer));
     if (buffer == nullptr) return give(attributes, PointerAttributes{0, -2, nullptr, pointer});
-    const int type = std::array{2, 3, 1, 1, 2}[static_cast<std::size_t>(gpu.memory.residence_of(*buffer))];  // cudaMemoryType
+    const int type =
+        std::array{2, 3, 1, 1, 2}[static_cast<std::size_t>(gpu.memory.residence_of(*buffer))];  // cudaMemoryType
     give(attributes, PointerAttributes{type, 0, pointer, type == 2 ? nullptr : pointer});
   });
 }

@@ -6,10 +6,15 @@
 
 #define PORTENT_APPLY(r, macro, name) macro(name)
 #define PORTENT_EACH(macro, names) BOOST_PP_SEQ_FOR_EACH(PORTENT_APPLY, macro, names)
-#define PORTENT_HINT(name) PORTENT_CALL(name) { return Status::success; }
-#define PORTENT_MISSING(name) PORTENT_CALL(name) { return unsupported(#name); }
-#define PORTENT_MISSING_BLAS(name) PORTENT_EXPORT int cublas##name() { return unsupported_in_blas("cublas" #name); }
-#define PORTENT_MISSING_BLAS_TYPES(name) PORTENT_MISSING_BLAS(S##name) PORTENT_MISSING_BLAS(D##name) PORTENT_MISSING_BLAS(C##name) PORTENT_MISSING_BLAS(Z##name)
+#define PORTENT_HINT(name) \
+  PORTENT_CALL(name) { return Status::success; }
+#define PORTENT_MISSING(name) \
+  PORTENT_CALL(name) { return unsupported(#name); }
+#define PORTENT_MISSING_BLAS(name) \
+  PORTENT_EXPORT int cublas##name() { return unsupported_in_blas("cublas" #name); }
+#define PORTENT_MISSING_BLAS_TYPES(name) \
+  PORTENT_MISSING_BLAS(S##name)          \
+  PORTENT_MISSING_BLAS(D##name) PORTENT_MISSING_BLAS(C##name) PORTENT_MISSING_BLAS(Z##name)
 
 namespace portent::emulation {
 namespace {

@@ -50,7 +50,9 @@ PORTENT_CALL(cudaStreamCreateWithFlags, void** stream, unsigned flags) {
   return on_gpu([&](Gpu& gpu) { give(stream, &gpu.streams.create((flags & non_blocking_stream) == 0)); });
 }
 PORTENT_CALL(cudaStreamCreate, void** stream) { return cudaStreamCreateWithFlags(stream, 0); }
-PORTENT_CALL(cudaStreamCreateWithPriority, void** stream, unsigned flags, int /*priority*/) { return cudaStreamCreateWithFlags(stream, flags); }
+PORTENT_CALL(cudaStreamCreateWithPriority, void** stream, unsigned flags, int /*priority*/) {
+  return cudaStreamCreateWithFlags(stream, flags);
+}
 PORTENT_CALL(cudaStreamGetPriority, void* /*stream*/, int* priority) { return answer(priority, 0); }
 PORTENT_CALL(cudaStreamGetDevice, void* /*stream*/, int* ordinal) { return answer(ordinal, 0); }
 
@@ -83,8 +85,10 @@ PORTENT_CALL(cudaLaunchHostFunc, void* stream, void (*function)(void*), void* da
   return in_stream(stream, [&](Gpu& /*gpu*/) { return [=](Stream& /*stream*/) { function(data); }; });
 }
 
-PORTENT_CALL(cudaStreamAddCallback, void* stream, void (*function)(void*, Status, void*), void* data, unsigned /*flags*/) {
-  return in_stream(stream, [&](Gpu& /*gpu*/) { return [=](Stream& /*stream*/) { function(stream, Status::success, data); }; });
+PORTENT_CALL(cudaStreamAddCallback, void* stream, void (*function)(void*, Status, void*), void* data,
+             unsigned /*flags*/) {
+  return in_stream(stream,
+                   [&](Gpu& /*gpu*/) { return [=](Stream& /*stream*/) { function(stream, Status::success, data); }; });
 }
 
 PORTENT_CALL(cudaEventCreate, StreamEvent** event) {
@@ -102,7 +106,9 @@ PORTENT_CALL(cudaEventRecord, StreamEvent* event, void* stream) {
     return [&gpu, mark = event->mark](Stream& running) { *mark = gpu.streams.mark(running); };
   });
 }
-PORTENT_CALL(cudaEventRecordWithFlags, StreamEvent* event, void* stream, unsigned /*flags*/) { return cudaEventRecord(event, stream); }
+PORTENT_CALL(cudaEventRecordWithFlags, StreamEvent* event, void* stream, unsigned /*flags*/) {
+  return cudaEventRecord(event, stream);
+}
 
 /// A stream that waits for a captured event joins that capture.
 PORTENT_CALL(cudaStreamWaitEvent, void* handle, StreamEvent* event, unsigned /*flags*/) {
@@ -128,7 +134,9 @@ PORTENT_CALL(cudaEventElapsedTime, float* milliseconds, StreamEvent* start, Stre
     give(milliseconds, 1000 * (end->mark->time_s - start->mark->time_s));
   });
 }
-PORTENT_CALL(cudaEventElapsedTime_v2, float* milliseconds, StreamEvent* start, StreamEvent* end) { return cudaEventElapsedTime(milliseconds, start, end); }
+PORTENT_CALL(cudaEventElapsedTime_v2, float* milliseconds, StreamEvent* start, StreamEvent* end) {
+  return cudaEventElapsedTime(milliseconds, start, end);
+}
 
 PORTENT_CALL(cudaStreamBeginCapture, void* handle, int /*mode*/) {
   return on_gpu([&](Gpu& gpu) {
@@ -152,8 +160,12 @@ PORTENT_CALL(cudaStreamIsCapturing, void* stream, int* is_capturing) {
   return on_gpu([&](Gpu& gpu) { give(is_capturing, gpu.streams.find(stream).capture != nullptr ? 1 : 0); });
 }
 
-PORTENT_CALL(cudaGraphInstantiate, Graph** instance, const Graph* graph, unsigned long long /*flags*/) { return copy_graph(instance, graph); }
-PORTENT_CALL(cudaGraphInstantiateWithFlags, Graph** instance, const Graph* graph, unsigned long long /*flags*/) { return copy_graph(instance, graph); }
+PORTENT_CALL(cudaGraphInstantiate, Graph** instance, const Graph* graph, unsigned long long /*flags*/) {
+  return copy_graph(instance, graph);
+}
+PORTENT_CALL(cudaGraphInstantiateWithFlags, Graph** instance, const Graph* graph, unsigned long long /*flags*/) {
+  return copy_graph(instance, graph);
+}
 PORTENT_CALL(cudaGraphClone, Graph** clone, const Graph* graph) { return copy_graph(clone, graph); }
 PORTENT_CALL(cudaGraphDestroy, Graph* graph) { return destroy(graph); }
 PORTENT_CALL(cudaGraphExecDestroy, Graph* instance) { return destroy(instance); }

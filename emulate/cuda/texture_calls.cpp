@@ -36,8 +36,11 @@ constexpr unsigned layered_array = 1;
 ptx::Texture texture_in(const void* start, const ChannelFormat& format, const Extent& texels, std::size_t pitch) {
   const int bits = format.bits[0];
   const auto channels = static_cast<std::size_t>(std::ranges::count(format.bits, bits));
-  require((bits == 8 || bits == 16 || bits == 32) && std::has_single_bit(channels) && format.kind >= 0 && format.kind <= (bits == 8 ? 1 : 2));
-  const auto length = [](std::size_t count) { return static_cast<std::int64_t>(std::clamp<std::size_t>(count, 1, std::size_t{1} << 40)); };
+  require((bits == 8 || bits == 16 || bits == 32) && std::has_single_bit(channels) && format.kind >= 0 &&
+          format.kind <= (bits == 8 ? 1 : 2));
+  const auto length = [](std::size_t count) {
+    return static_cast<std::int64_t>(std::clamp<std::size_t>(count, 1, std::size_t{1} << 40));
+  };
   return {.address = address_of(start),
           .size = {length(texels.width), length(texels.height), length(texels.depth)},
           .row_bytes = pitch,
@@ -48,12 +51,16 @@ ptx::Texture texture_in(const void* start, const ChannelFormat& format, const Ex
 ptx::Texture texture_of(const ResourceDescription& resource) {
   using Kind = ResourceDescription::Kind;
   require(resource.start != nullptr && resource.kind != Kind::mipmap);
-  if (resource.kind == Kind::pitched) return texture_in(resource.start, resource.format, {resource.width, resource.height}, resource.pitch);
+  if (resource.kind == Kind::pitched)
+    return texture_in(resource.start, resource.format, {resource.width, resource.height}, resource.pitch);
   if (resource.kind == Kind::linear)
-    return texture_in(resource.start, resource.format, {resource.width / std::max<std::size_t>(resource.format.texel_bytes(), 1)}, resource.width);
+    return texture_in(resource.start, resource.format,
+                      {resource.width / std::max<std::size_t>(resource.format.texel_bytes(), 1)}, resource.width);
   const Array& array = *static_cast<const Array*>(resource.start);
   const bool is_layered_line = (array.flags & layered_array) != 0 && array.extent.height == 0;
-  return texture_in(array.memory.start, array.format, is_layered_line ? Extent{array.extent.width, array.extent.depth} : array.extent, array.memory.pitch);
+  return texture_in(array.memory.start, array.format,
+                    is_layered_line ? Extent{array.extent.width, array.extent.depth} : array.extent,
+                    array.memory.pitch);
 }
 
 /// Handles are not used twice, so that equal arguments mean equal textures.
@@ -65,17 +72,21 @@ void add_texture(Gpu& gpu, std::uint64_t* handle, const ptx::Texture& texture) {
 
 }  // namespace
 
-PORTENT_EXPORT ChannelFormat cudaCreateChannelDesc(int x, int y, int z, int w, int kind) { return {{x, y, z, w}, kind}; }
+PORTENT_EXPORT ChannelFormat cudaCreateChannelDesc(int x, int y, int z, int w, int kind) {
+  return {{x, y, z, w}, kind};
+}
 
 PORTENT_CALL(cudaMalloc3DArray, Array** array, const ChannelFormat* format, Extent extent, unsigned flags) {
   return on_gpu([&](Gpu& gpu) {
     require(array != nullptr && format != nullptr && format->texel_bytes() * extent.width != 0);
-    const Extent bytes{extent.width * format->texel_bytes(), std::max<std::size_t>(extent.height, 1), std::max<std::size_t>(extent.depth, 1)};
+    const Extent bytes{extent.width * format->texel_bytes(), std::max<std::size_t>(extent.height, 1),
+                       std::max<std::size_t>(extent.depth, 1)};
     *array = new Array{allocate_pitched(gpu, bytes), *format, extent, flags};
   });
 }
 
-PORTENT_CALL(cudaMallocArray, Array** array, const ChannelFormat* format, std::size_t width, std::size_t height, unsigned flags) {
+PORTENT_CALL(cudaMallocArray, Array** array, const ChannelFormat* format, std::size_t width, std::size_t height,
+             unsigned flags) {
   return cudaMalloc3DArray(array, format, {width, height, 0}, flags);
 }
 
@@ -94,7 +105,8 @@ PORTENT_CALL(cudaArrayGetInfo, ChannelFormat* format, Extent* extent, unsigned* 
   return Status::success;
 }
 
-PORTENT_CALL(cudaCreateTextureObject, std::uint64_t* handle, const ResourceDescription* resource, const TextureDescription* reading, const void* /*view*/) {
+PORTENT_CALL(cudaCreateTextureObject, std::uint64_t* handle, const ResourceDescription* resource,
+             const TextureDescription* reading, const void* /*view*/) {
   return on_gpu([&](Gpu& gpu) {
     require(resource != nullptr && reading != nullptr);
     ptx::Texture texture = texture_of(*resource);
@@ -124,12 +136,16 @@ PORTENT_CALL(cudaDestroyTextureObject, std::uint64_t handle) {
 PORTENT_CALL(cudaDestroySurfaceObject, std::uint64_t handle) { return cudaDestroyTextureObject(handle); }
 
 /// The one call of the driver that programs on the runtime need. Interleaved layouts and steps are not emulated.
-PORTENT_CALL(cuTensorMapEncodeTiled, ptx::TensorMap* map, unsigned type, unsigned axes, void* start, const std::uint64_t* sizes,
-             const std::uint64_t* strides, const std::uint32_t* box, const std::uint32_t* steps, int interleave, unsigned swizzle, int /*promotion*/, int /*fill*/) {
+PORTENT_CALL(cuTensorMapEncodeTiled, ptx::TensorMap* map, unsigned type, unsigned axes, void* start,
+             const std::uint64_t* sizes, const std::uint64_t* strides, const std::uint32_t* box,
+             const std::uint32_t* steps, int interleave, unsigned swizzle, int /*promotion*/, int /*fill*/) {
   constexpr std::array<std::uint64_t, 13> element_bytes{1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
   return on_gpu([&](Gpu& /*gpu*/) {
     require(axes >= 1 && axes <= ptx::TensorMap::most_axes);
-    require(interleave == 0 && type < element_bytes.size() && swizzle <= 3 && std::all_of(steps, steps + axes, [](auto step) { return step <= 1; }), Status::not_supported);
+    require(interleave == 0 && type < element_bytes.size() && swizzle <= 3 &&
+                std::all_of(
+                    steps, steps + axes, [](auto step) { return step <= 1; }),
+            Status::not_supported);
     ptx::TensorMap made{.address = address_of(start), .swizzle_bytes = static_cast<std::uint16_t>(16U << swizzle)};
     for (unsigned axis = 0; axis < axes; ++axis) {
       require(box[axis] >= 1 && box[axis] <= 256);
@@ -148,7 +164,8 @@ PORTENT_CALL(cudaGetDriverEntryPoint, const char* name, void** function, unsigne
   return is_known ? Status::success : unsupported(name);
 }
 
-PORTENT_CALL(cudaGetDriverEntryPointByVersion, const char* name, void** function, unsigned /*version*/, unsigned long long flags, int* outcome) {
+PORTENT_CALL(cudaGetDriverEntryPointByVersion, const char* name, void** function, unsigned /*version*/,
+             unsigned long long flags, int* outcome) {
   return cudaGetDriverEntryPoint(name, function, flags, outcome);
 }
 

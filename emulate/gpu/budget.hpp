@@ -20,7 +20,8 @@ class Budget {
   bool is_spent() const { return used_s_ >= total_s_; }
   bool has_been_exceeded() const { return has_been_exceeded_; }
   Clock::time_point deadline() const {
-    return Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(total_s_ - used_s_));
+    return Clock::now() +
+           std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(total_s_ - used_s_));
   }
   void charge_since(Clock::time_point start) {
     used_s_ += std::chrono::duration<double>(Clock::now() - start).count();
@@ -37,7 +38,8 @@ class Budget {
     if (std::exchange(has_been_exceeded_, true)) return;
     journal_.warn_once(fmt::format(
         "{} does not fit the budget of {} s, so the program's results are wrong from here on: launches that do not fit "
-        "are only sampled, and those that their results steer get wider intervals; raise --budget, or give the program less work",
+        "are only sampled, and those that their results steer get wider intervals; raise --budget, or give the program "
+        "less work",
         work, total_s_));
   }
 

@@ -18,7 +18,8 @@ constexpr std::uint64_t parameter_address = std::uint64_t{1} << 40;
 
 [[noreturn]] void refuse_machine_code(const std::string& name) {
   throw Error(fmt::format("the program has no PTX for {}, only machine code", quote(clean_kernel_name(name))),
-              "build it with -arch=sm_80, or add -gencode arch=compute_80,code=compute_80 (with clang, --cuda-include-ptx=all)");
+              "build it with -arch=sm_80, or add -gencode arch=compute_80,code=compute_80 (with clang, "
+              "--cuda-include-ptx=all)");
 }
 
 }  // namespace
@@ -39,7 +40,9 @@ void DeviceCode::load(Unit& unit) {
     if (std::optional<std::string> text = ptx_in(fat_binary_at(start), capability_))
       modules.push_back(&unit.modules.emplace_back(ptx::parse_module("the program's PTX", std::move(*text))));
   }
-  const auto place = [this](ptx::Buffer buffer) { return address_of(memory_.allocate(std::move(buffer), Residence::internal)); };
+  const auto place = [this](ptx::Buffer buffer) {
+    return address_of(memory_.allocate(std::move(buffer), Residence::internal));
+  };
   const auto fill = [this](std::uint64_t address, const std::string& bytes) {
     std::memcpy(memory_.find(address, bytes.size())->memory, bytes.data(), bytes.size());
   };
@@ -59,8 +62,8 @@ const ptx::LinkedKernel& DeviceCode::kernel(const void* key) {
   for (const ptx::Module& module : symbol.unit->modules) {
     for (const ptx::Function& function : module.functions) {
       if (function.name != symbol.name || function.scopes.empty()) continue;
-      symbol.kernel = std::make_unique<ptx::LinkedKernel>(function, ptx::link_program(*symbol.unit->image, {&module, &function}),
-                                                          ptx::ask_assembler(module, function));
+      symbol.kernel = std::make_unique<ptx::LinkedKernel>(
+          function, ptx::link_program(*symbol.unit->image, {&module, &function}), ptx::ask_assembler(module, function));
       return *symbol.kernel;
     }
   }
@@ -71,7 +74,8 @@ const ptx::Buffer& DeviceCode::variable(const void* key) {
   const Symbol& symbol = loaded_symbol(key, false);
   for (const ptx::Module& module : symbol.unit->modules) {
     const auto variable = module.variables.find(symbol.name);
-    if (variable != module.variables.end()) return *memory_.find(symbol.unit->image->address_of(module, variable->second), 0);
+    if (variable != module.variables.end())
+      return *memory_.find(symbol.unit->image->address_of(module, variable->second), 0);
   }
   if (symbol.unit->modules.empty()) refuse_machine_code(symbol.name);
   throw Refusal{Status::invalid_symbol};

@@ -32,7 +32,8 @@ void DeviceMemory::insert(ptx::Buffer buffer, Residence residence) {
 std::byte* DeviceMemory::allocate(ptx::Buffer buffer, Residence residence) {
   const double room = residence == Residence::device ? capacity_bytes_ - used_bytes_ : 0x1p46;
   require(static_cast<double>(buffer.bytes) <= room, Status::out_of_memory);
-  void* const memory = ::mmap(nullptr, buffer.bytes + gap_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* const memory = ::mmap(nullptr, buffer.bytes + gap_bytes, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   require(memory != MAP_FAILED, Status::out_of_memory);
   if (buffer.bytes > 16 * gap_bytes) ::madvise(memory, buffer.bytes, MADV_HUGEPAGE);
   buffer.memory = static_cast<std::byte*>(memory);
@@ -45,8 +46,11 @@ void DeviceMemory::adopt(void* memory, std::uint64_t bytes) {
   const std::uint64_t address = address_of(memory);
   const auto next = states_.lower_bound(address);
   require(memory != nullptr && bytes != 0);
-  require(find(address) == nullptr && (next == states_.end() || next->first - address >= bytes), Status::already_registered);
-  insert({.name = "registered host memory", .address = address, .bytes = bytes, .memory = static_cast<std::byte*>(memory)}, Residence::registered);
+  require(find(address) == nullptr && (next == states_.end() || next->first - address >= bytes),
+          Status::already_registered);
+  insert(
+      {.name = "registered host memory", .address = address, .bytes = bytes, .memory = static_cast<std::byte*>(memory)},
+      Residence::registered);
 }
 
 void DeviceMemory::place_parameters(std::uint64_t address, std::vector<std::byte>& bytes) {
@@ -75,7 +79,8 @@ const ptx::Buffer* DeviceMemory::find(std::uint64_t address, std::uint64_t bytes
 
 std::uint64_t DeviceMemory::version_at(std::uint64_t address) const {
   const auto state = states_.find(address);
-  const bool is_known = state != states_.end() && (state->second.residence == Residence::device || state->second.residence == Residence::internal);
+  const bool is_known = state != states_.end() && (state->second.residence == Residence::device ||
+                                                   state->second.residence == Residence::internal);
   return is_known ? state->second.version : 0;
 }
 

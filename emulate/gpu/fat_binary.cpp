@@ -40,7 +40,8 @@ constexpr std::uint64_t packed_by_lz4 = 0x2000;
 constexpr std::uint64_t packed_by_zstd = 0x8000;
 
 [[noreturn]] void refuse_container() {
-  throw Error("the program's device code is damaged, or packed in an unknown way", "build it again, with nvcc --no-compress");
+  throw Error("the program's device code is damaged, or packed in an unknown way",
+              "build it again, with nvcc --no-compress");
 }
 
 template <class Head>
@@ -58,7 +59,8 @@ std::string unpacked(const EntryHead& head, std::string_view body) {
   std::string text(head.unpacked_bytes, '\0');
   const std::size_t size = (head.flags & packed_by_zstd) != 0
                                ? ZSTD_decompress(text.data(), text.size(), body.data(), head.packed_bytes)
-                               : LZ4_decompress_safe(body.data(), text.data(), static_cast<int>(head.packed_bytes), static_cast<int>(text.size()));
+                               : LZ4_decompress_safe(body.data(), text.data(), static_cast<int>(head.packed_bytes),
+                                                     static_cast<int>(text.size()));
   if (size > text.size()) refuse_container();  // Both report a failure as a negative number.
   text.resize(size);
   return text;
@@ -80,7 +82,8 @@ std::optional<std::string> ptx_in(std::string_view fat_binary, int capability) {
   for (std::string_view rest = fat_binary.substr(head_of<ContainerHead>(fat_binary).head_bytes); !rest.empty();) {
     const auto head = head_of<EntryHead>(rest);
     if (head.padded_bytes > rest.size() - head.head_bytes) refuse_container();
-    if (head.kind == ptx_entry && (!best || fitness(head) > fitness(best->first))) best = {head, rest.substr(head.head_bytes, head.padded_bytes)};
+    if (head.kind == ptx_entry && (!best || fitness(head) > fitness(best->first)))
+      best = {head, rest.substr(head.head_bytes, head.padded_bytes)};
     rest.remove_prefix(head.head_bytes + head.padded_bytes);
   }
   return best ? std::optional(unpacked(best->first, best->second)) : std::nullopt;

@@ -22,15 +22,19 @@ struct Matrix {
   std::uint64_t address;
 
   std::byte* at(std::int64_t row, std::int64_t column) const {
-    const std::int64_t element = operand.is_transposed ? row * operand.leading + column : column * operand.leading + row;
+    const std::int64_t element =
+        operand.is_transposed ? row * operand.leading + column : column * operand.leading + row;
     return buffer.memory + (address - buffer.address) + element * operand.type.bytes();
   }
   Eigen::MatrixXd part(std::int64_t row, std::int64_t rows, std::int64_t column, std::int64_t columns) const {
-    return Eigen::MatrixXd::NullaryExpr(rows, columns, [&](Eigen::Index i, Eigen::Index j) { return number_at(at(row + i, column + j), operand.type); });
+    return Eigen::MatrixXd::NullaryExpr(rows, columns, [&](Eigen::Index i, Eigen::Index j) {
+      return number_at(at(row + i, column + j), operand.type);
+    });
   }
 };
 
-Matrix matrix_of(const Gpu& gpu, const Gemm& gemm, const GemmOperand& operand, std::int64_t index, std::int64_t rows, std::int64_t columns) {
+Matrix matrix_of(const Gpu& gpu, const Gemm& gemm, const GemmOperand& operand, std::int64_t index, std::int64_t rows,
+                 std::int64_t columns) {
   std::uint64_t address = address_of(operand.start) + index * operand.stride * operand.type.bytes();
   if (gemm.has_tables) {
     require(gpu.memory.find(address_of(operand.start), gemm.batch * sizeof address) != nullptr);
@@ -38,12 +42,14 @@ Matrix matrix_of(const Gpu& gpu, const Gemm& gemm, const GemmOperand& operand, s
   }
   if (operand.is_transposed) std::swap(rows, columns);
   require(operand.leading >= rows);
-  const ptx::Buffer* const buffer = gpu.memory.find(address, rows * columns == 0 ? 0 : ((columns - 1) * operand.leading + rows) * operand.type.bytes());
+  const ptx::Buffer* const buffer = gpu.memory.find(
+      address, rows * columns == 0 ? 0 : ((columns - 1) * operand.leading + rows) * operand.type.bytes());
   require(buffer != nullptr);
   return {operand, *buffer, address};
 }
 
-void compute_panel(const Gemm& gemm, const std::array<Matrix, 3>& matrices, std::int64_t row, std::int64_t column, double alpha, double beta) {
+void compute_panel(const Gemm& gemm, const std::array<Matrix, 3>& matrices, std::int64_t row, std::int64_t column,
+                   double alpha, double beta) {
   const auto& [a, b, c] = matrices;
   const std::int64_t rows = std::min(panel, gemm.m - row);
   const std::int64_t columns = std::min(panel, gemm.n - column);
@@ -82,8 +88,14 @@ Kernel kernel_of(const Gemm& gemm) {
   const bool is_single = gemm.a.type == ptx::f32_type && !gemm.allows_tf32;
   const auto size = [](std::int64_t value) { return Quantity::measured(static_cast<double>(value)); };
   const Precision precision = is_single ? Precision::fp32 : ptx::precision_of(gemm.a.type);
-  return {.name = fmt::format("cuBLAS {} GEMM {} x {} x {}{}", name_of(precision), gemm.m, gemm.n, gemm.k, gemm.batch > 1 ? fmt::format(", {} at once", gemm.batch) : ""),
-          .operation = Operation{.precision = precision, .m = size(gemm.n), .n = size(gemm.m), .k = size(gemm.k), .batch = size(gemm.batch), .library = "cuBLAS"}};
+  return {.name = fmt::format("cuBLAS {} GEMM {} x {} x {}{}", name_of(precision), gemm.m, gemm.n, gemm.k,
+                              gemm.batch > 1 ? fmt::format(", {} at once", gemm.batch) : ""),
+          .operation = Operation{.precision = precision,
+                                 .m = size(gemm.n),
+                                 .n = size(gemm.m),
+                                 .k = size(gemm.k),
+                                 .batch = size(gemm.batch),
+                                 .library = "cuBLAS"}};
 }
 
 }  // namespace
@@ -101,7 +113,8 @@ void run_gemm(Gpu& gpu, Stream& stream, const Gemm& gemm, double alpha, double b
   std::vector<std::array<Matrix, 3>> batch;
   batch.reserve(gemm.batch);
   for (std::int64_t i = 0; i < gemm.batch; ++i) {
-    batch.push_back({matrix_of(gpu, gemm, gemm.a, i, gemm.m, gemm.k), matrix_of(gpu, gemm, gemm.b, i, gemm.k, gemm.n), matrix_of(gpu, gemm, gemm.c, i, gemm.m, gemm.n)});
+    batch.push_back({matrix_of(gpu, gemm, gemm.a, i, gemm.m, gemm.k), matrix_of(gpu, gemm, gemm.b, i, gemm.k, gemm.n),
+                     matrix_of(gpu, gemm, gemm.c, i, gemm.m, gemm.n)});
   }
   const Kernel kernel = kernel_of(gemm);
   const bool is_whole = compute(gpu, gemm, batch, alpha, beta);

@@ -26,7 +26,8 @@ Gpu::Gpu(Device described, const std::string& journal_folder, double budget_s)
 }
 
 std::byte* Gpu::allocate(std::uint64_t bytes, Residence residence) {
-  std::byte* const start = memory.allocate({.name = fmt::format("allocation {}", ++allocations), .bytes = bytes}, residence);
+  std::byte* const start =
+      memory.allocate({.name = fmt::format("allocation {}", ++allocations), .bytes = bytes}, residence);
   if (memory.used_bytes() > peak_bytes) journal.set_peak_memory(peak_bytes = memory.used_bytes());
   streams.add_call();
   return start;
@@ -36,7 +37,8 @@ TracedKernel Gpu::trace(Kernel kernel) {
   const std::int32_t number = journal.add_kernel(kernel);
   kernel.launches = 2;  // So that it finds its data in the cache, as most launches do.
   const Estimate estimate = find_model("replay").estimate({kernel, nullptr, device, builtin_constants()}, nullptr);
-  return {number, std::max(estimate.time_s, device.ceilings.launch_interval_s / 2), kernel.work.footprint_bytes.value_or(0)};
+  return {number, std::max(estimate.time_s, device.ceilings.launch_interval_s / 2),
+          kernel.work.footprint_bytes.value_or(0)};
 }
 
 void Gpu::add_launch(Stream& stream, const TracedKernel& kernel, const std::vector<Touch>& touches) {

@@ -13,7 +13,8 @@ namespace portent::emulation {
 
 JournalWriter::JournalWriter(const std::string& folder)
     : path_(fmt::format("{}/{:010}-XXXXXX", folder, ::getpid())), file_(::mkostemp(path_.data(), O_CLOEXEC)) {
-  if (!file_.is_open()) throw Error({path_}, "cannot write: " + system_reason(), "run the program through portent emulate");
+  if (!file_.is_open())
+    throw Error({path_}, "cannot write: " + system_reason(), "run the program through portent emulate");
 }
 
 void JournalWriter::append(RecordKind kind, const void* body, std::size_t bytes) {

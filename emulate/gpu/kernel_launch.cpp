@@ -34,12 +34,14 @@ bool calls(const ptx::Program& program, std::string_view function) {
 }
 
 bool is_steered_by_stale_data(const ptx::GridRun& run) {
-  return run.counts.remarks.contains(ptx::Remark::made_up_branch) || run.counts.remarks.contains(ptx::Remark::made_up_address);
+  return run.counts.remarks.contains(ptx::Remark::made_up_branch) ||
+         run.counts.remarks.contains(ptx::Remark::made_up_address);
 }
 
 /// The counts of instructions with the traffic of an analysed launch, in proportion.
 ptx::GridRun with_traffic_of(const ptx::GridRun& analysed, const ptx::GridRun& counted) {
-  const double factor = counted.counts.total(&ptx::Runs::warps) / std::max(analysed.counts.total(&ptx::Runs::warps), 1.0);
+  const double factor =
+      counted.counts.total(&ptx::Runs::warps) / std::max(analysed.counts.total(&ptx::Runs::warps), 1.0);
   ptx::GridRun run{.reuse = analysed.reuse};
   add_counts(run.counts, analysed.counts, factor);
   run.counts.runs = counted.counts.runs;
@@ -56,8 +58,15 @@ class LaunchRunner {
         kernel_(*kind.kernel),
         parameters_(parameters),
         past_(gpu.history.kinds[kind]),
-        launch_{kernel_.runnable, kind.grid, kind.block, kind.cluster, kind.shared_bytes, gpu.memory.buffers(), longest_sampled_block,
-                gpu.memory.has_stale(), &gpu.host} {}
+        launch_{kernel_.runnable,
+                kind.grid,
+                kind.block,
+                kind.cluster,
+                kind.shared_bytes,
+                gpu.memory.buffers(),
+                longest_sampled_block,
+                gpu.memory.has_stale(),
+                &gpu.host} {}
 
   void run(Stream& stream) {
     if (gpu_.fault != Status::success) return;
@@ -65,12 +74,14 @@ class LaunchRunner {
     const LaunchOutcome* const same = known != past_.by_parameters.end() ? &known->second : nullptr;
     if (same != nullptr && has_its_results(*same)) {
       past_.last = *same;
-    } else if (past_.last.variant != nullptr && !may_fit() && (same != nullptr || !std::has_single_bit<std::uint64_t>(++past_.equal_samples))) {
+    } else if (past_.last.variant != nullptr && !may_fit() &&
+               (same != nullptr || !std::has_single_bit<std::uint64_t>(++past_.equal_samples))) {
       leave_out(same != nullptr ? *same : past_.last);
     } else {
       emulate();
     }
-    if (past_.last.variant != nullptr && gpu_.fault == Status::success) gpu_.add_launch(stream, past_.last.variant->traced, touches());
+    if (past_.last.variant != nullptr && gpu_.fault == Status::success)
+      gpu_.add_launch(stream, past_.last.variant->traced, touches());
   }
 
  private:
@@ -79,10 +90,14 @@ class LaunchRunner {
   /// Whether running it again would change nothing: its inputs and its outputs are as it left them.
   bool has_its_results(const LaunchOutcome& outcome) const {
     const auto is_as_left = [&](const UsedBuffer& used) {
-      return used.version != 0 && used.version == gpu_.memory.version_at(used.address) && !(used.access.is_read && used.access.is_written);
+      return used.version != 0 && used.version == gpu_.memory.version_at(used.address) &&
+             !(used.access.is_read && used.access.is_written);
     };
-    const auto has_other_effects = [](const ptx::Instruction& one) { return one.name == "call" && one.flow == ptx::Flow::next && one.opcode != "__assertfail"; };
-    return outcome.is_whole && std::ranges::all_of(outcome.buffers, is_as_left) && !kernel_.program.has_instruction(has_other_effects);
+    const auto has_other_effects = [](const ptx::Instruction& one) {
+      return one.name == "call" && one.flow == ptx::Flow::next && one.opcode != "__assertfail";
+    };
+    return outcome.is_whole && std::ranges::all_of(outcome.buffers, is_as_left) &&
+           !kernel_.program.has_instruction(has_other_effects);
   }
 
   void leave_out(LaunchOutcome like) {
@@ -94,7 +109,9 @@ class LaunchRunner {
   void prepare_memory() {
     std::memcpy(gpu_.code.parameters().data(), parameters_.data(), parameters_.size());
     if (!gpu_.heap.is_open() && calls(kernel_.program, "malloc")) {
-      gpu_.heap.open(address_of(gpu_.memory.allocate({.name = "the heap", .bytes = gpu_.heap_bytes}, Residence::managed)), gpu_.heap_bytes);
+      gpu_.heap.open(
+          address_of(gpu_.memory.allocate({.name = "the heap", .bytes = gpu_.heap_bytes}, Residence::managed)),
+          gpu_.heap_bytes);
     }
     if (const ptx::Buffer* workspace = gpu_.memory.find(kernel_.program.grid_workspace))
       std::memset(workspace->memory, 0, workspace->bytes);
@@ -123,8 +140,9 @@ class LaunchRunner {
       return gpu_.journal.fail_once(fmt::format("{} failed: {}", label_of(kernel_), error.what()));
     }
     past_.is_too_long = true;
-    gpu_.journal.warn_once(fmt::format("{} failed, perhaps on results that were not computed; {}", label_of(kernel_),
-                                       past_.last.variant != nullptr ? "it is taken to work as it did before" : "it is missing from the trace"));
+    gpu_.journal.warn_once(fmt::format(
+        "{} failed, perhaps on results that were not computed; {}", label_of(kernel_),
+        past_.last.variant != nullptr ? "it is taken to work as it did before" : "it is missing from the trace"));
   }
 
   void take(ptx::GridRun run, bool is_analysed) {
@@ -132,7 +150,8 @@ class LaunchRunner {
       past_.is_too_long = true;
       gpu_.budget.exceed(label_of(kernel_));
     }
-    for (const std::string& line : notes_on(kernel_, launch_, run)) gpu_.journal.warn_once(fmt::format("{}: {}", label_of(kernel_), line));
+    for (const std::string& line : notes_on(kernel_, launch_, run))
+      gpu_.journal.warn_once(fmt::format("{}: {}", label_of(kernel_), line));
     LaunchOutcome outcome{.variant = past_.last.variant, .is_whole = run.is_whole};
     bool is_stale = !run.is_whole;
     for (const auto& [buffer, access] : std::exchange(run.accesses, {})) {
@@ -158,13 +177,15 @@ class LaunchRunner {
     const Variant* analysed = nullptr;
     for (const Variant& known : past_.variants) {
       if (known.analysis && (analysed == nullptr || distance(known) < distance(*analysed))) analysed = &known;
-      if (distance(known) <= tolerance && known.is_steered_by_stale_data == fresh.is_steered_by_stale_data) equal = &known;
+      if (distance(known) <= tolerance && known.is_steered_by_stale_data == fresh.is_steered_by_stale_data)
+        equal = &known;
     }
     past_.wants_analysis = equal == nullptr && !is_analysed && distance(*analysed) > like_work;
     if (equal != nullptr) return *equal;
 
-    fresh.traced = gpu_.trace(is_analysed ? describe_launch(kernel_, launch_, run)
-                                          : describe_launch(kernel_, launch_, with_traffic_of(*analysed->analysis, run)));
+    fresh.traced =
+        gpu_.trace(is_analysed ? describe_launch(kernel_, launch_, run)
+                               : describe_launch(kernel_, launch_, with_traffic_of(*analysed->analysis, run)));
     if (is_analysed) fresh.analysis = std::make_shared<const ptx::GridRun>(std::move(run));
     return past_.variants.emplace_back(std::move(fresh));
   }
@@ -186,7 +207,8 @@ class LaunchRunner {
     for (const UsedBuffer& used : past_.last.buffers) {
       const ptx::Buffer* const buffer = gpu_.memory.find(used.address);
       if (buffer == nullptr || buffer->is_constant) continue;
-      total += touches.emplace_back(Touch{buffer->address, static_cast<double>(buffer->bytes), used.access.is_read}).bytes;
+      total +=
+          touches.emplace_back(Touch{buffer->address, static_cast<double>(buffer->bytes), used.access.is_read}).bytes;
     }
     for (Touch& touch : touches) touch.bytes *= std::min(past_.last.variant->traced.footprint_bytes / total, 1.0);
     return touches;
@@ -206,7 +228,8 @@ class LaunchRunner {
 
 void check_on_device(Gpu& gpu, const LaunchKind& kind, bool is_cooperative) {
   try {
-    check_launch(*kind.kernel, {kind.kernel->runnable, kind.grid, kind.block, kind.cluster, kind.shared_bytes, gpu.memory.buffers()});
+    check_launch(*kind.kernel,
+                 {kind.kernel->runnable, kind.grid, kind.block, kind.cluster, kind.shared_bytes, gpu.memory.buffers()});
   } catch (const Error& error) {
     refuse_launch(gpu, kind, Status::invalid_configuration, error.what());
   }
@@ -215,13 +238,15 @@ void check_on_device(Gpu& gpu, const LaunchKind& kind, bool is_cooperative) {
     refuse_launch(gpu, kind, Status::out_of_resources, fmt::format("on {}, {}", gpu.device.id, obstacle));
   const double resident = occupancy(gpu.device.limits, needs).blocks_per_sm * gpu.device.settings.sms;
   if (is_cooperative && volume(kind.grid) > resident)
-    refuse_launch(gpu, kind, Status::cooperative_launch_too_large, fmt::format("only {} of its blocks fit {} at once", resident, gpu.device.id));
+    refuse_launch(gpu, kind, Status::cooperative_launch_too_large,
+                  fmt::format("only {} of its blocks fit {} at once", resident, gpu.device.id));
 }
 
 }  // namespace
 
 BlockNeeds needs_of(const ptx::LinkedKernel& kernel, int threads, std::size_t dynamic_shared_bytes) {
-  const std::size_t shared = std::min(kernel.program.static_shared_bytes + dynamic_shared_bytes, 2 * ptx::max_shared_bytes);
+  const std::size_t shared =
+      std::min(kernel.program.static_shared_bytes + dynamic_shared_bytes, 2 * ptx::max_shared_bytes);
   return {threads, static_cast<int>(*kernel.registers(std::max(threads, 1))), static_cast<int>(shared)};
 }
 
@@ -233,7 +258,9 @@ StreamWork kernel_launch(Gpu& gpu, const LaunchKind& kind, void* const* argument
     parameters.resize(place.offset);
     parameters.append(static_cast<const char*>(*arguments++), place.bytes);
   }
-  return [&gpu, kind, parameters = std::move(parameters)](Stream& stream) { LaunchRunner(gpu, kind, parameters).run(stream); };
+  return [&gpu, kind, parameters = std::move(parameters)](Stream& stream) {
+    LaunchRunner(gpu, kind, parameters).run(stream);
+  };
 }
 
 }  // namespace portent::emulation

@@ -56,8 +56,8 @@ struct KindHistory {
   LaunchOutcome last;
   std::map<std::string, LaunchOutcome> by_parameters;  ///< Of recent launches.
   bool wants_analysis = true;
-  bool is_too_long = false;          ///< For the budget.
-  std::int64_t equal_samples = 0;    ///< Launches past the budget since a sample last showed other work.
+  bool is_too_long = false;        ///< For the budget.
+  std::int64_t equal_samples = 0;  ///< Launches past the budget since a sample last showed other work.
 };
 
 struct LaunchHistory {

@@ -17,15 +17,18 @@ const ptx::Buffer* buffer_of(const Gpu& gpu, const Region& region, const Extent&
   require(region.start != nullptr);
   require(extent.height * extent.depth == 1 || extent.width <= region.pitch, Status::invalid_pitch);
   const ptx::Buffer* const buffer = gpu.memory.find(address_of(region.start));
-  const double last_row = static_cast<double>(extent.depth - 1) * static_cast<double>(region.rows) + static_cast<double>(extent.height - 1);
+  const double last_row =
+      static_cast<double>(extent.depth - 1) * static_cast<double>(region.rows) + static_cast<double>(extent.height - 1);
   const double reach = last_row * static_cast<double>(region.pitch) + static_cast<double>(extent.width);
-  if (buffer == nullptr || reach <= static_cast<double>(buffer->address + buffer->bytes - address_of(region.start))) return buffer;
+  if (buffer == nullptr || reach <= static_cast<double>(buffer->address + buffer->bytes - address_of(region.start)))
+    return buffer;
   require(gpu.memory.residence_of(*buffer) == Residence::registered);
   return nullptr;
 }
 
 bool is_on_host(const Gpu& gpu, const ptx::Buffer* buffer) {
-  return buffer == nullptr || gpu.memory.residence_of(*buffer) == Residence::pinned || gpu.memory.residence_of(*buffer) == Residence::registered;
+  return buffer == nullptr || gpu.memory.residence_of(*buffer) == Residence::pinned ||
+         gpu.memory.residence_of(*buffer) == Residence::registered;
 }
 
 template <class Action>
@@ -46,7 +49,10 @@ void add_transfer(Gpu& gpu, Stream& stream, EventKind kind, double bytes, bool i
     const bool is_staged = is_pageable && !gpu.device.links.is_coherent;
     bytes_per_s = 1e9 * std::min(gpu.device.settings.host_link_gbs, is_staged ? constants.staging_gbs : HUGE_VAL);
   }
-  gpu.streams.add_event(stream, {{.duration_s = constants.transfer_set_up_s + bytes / bytes_per_s, .bytes = bytes, .kind = kind, .pageable = is_pageable}});
+  gpu.streams.add_event(stream, {{.duration_s = constants.transfer_set_up_s + bytes / bytes_per_s,
+                                  .bytes = bytes,
+                                  .kind = kind,
+                                  .pageable = is_pageable}});
 }
 
 void note_written(Gpu& gpu, const ptx::Buffer& buffer, double bytes, bool is_stale) {
@@ -65,12 +71,16 @@ StreamWork copy_work(Gpu& gpu, const Region& to, const Region& from, const Exten
     const ptx::Buffer* const target = buffer_of(gpu, to, extent);
     const ptx::Buffer* const source = buffer_of(gpu, from, extent);
     each_row(extent, [&](auto row_of) { std::memmove(row_of(to), row_of(from), extent.width); });
-    if (target != nullptr) note_written(gpu, *target, bytes_of(extent), source != nullptr && DeviceMemory::is_stale(*source));
+    if (target != nullptr)
+      note_written(gpu, *target, bytes_of(extent), source != nullptr && DeviceMemory::is_stale(*source));
     const bool to_host = is_on_host(gpu, target);
     const bool from_host = is_on_host(gpu, source);
     const bool is_pageable = target == nullptr || source == nullptr;
     if (!to_host || !from_host) {
-      add_transfer(gpu, stream, to_host ? EventKind::copy_to_host : from_host ? EventKind::copy_to_device : EventKind::copy_on_device,
+      add_transfer(gpu, stream,
+                   to_host     ? EventKind::copy_to_host
+                   : from_host ? EventKind::copy_to_device
+                               : EventKind::copy_on_device,
                    bytes_of(extent), is_pageable);
     }
     if (is_pageable || (waits && (to_host || from_host))) gpu.streams.await(gpu.streams.mark(stream));

@@ -38,7 +38,8 @@ class JournalReader {
   };
 
   [[noreturn]] void refuse() const {
-    throw Error({path_}, "the record of the emulation is damaged", "check that the program does not write to files that it has not opened");
+    throw Error({path_}, "the record of the emulation is damaged",
+                "check that the program does not write to files that it has not opened");
   }
 
   template <class Value>
@@ -85,10 +86,12 @@ class JournalReader {
     if (!trace.kernels.empty() && trace.kernels.back().launches == 0) trace.kernels.pop_back();
     for (std::size_t i = 0; i < trace.kernels.size(); ++i) {
       const auto [launches, log_bytes] = revisits_[i];
-      if (launches > 0) trace.kernels[i].work.revisit_bytes = Quantity::derived(std::round(std::exp(log_bytes / launches)));
+      if (launches > 0)
+        trace.kernels[i].work.revisit_bytes = Quantity::derived(std::round(std::exp(log_bytes / launches)));
     }
     if (events_ > limits::timeline_events) {
-      trace.notes.push_back(fmt::format("the timeline is left out, since it has more than {} events", limits::timeline_events));
+      trace.notes.push_back(
+          fmt::format("the timeline is left out, since it has more than {} events", limits::timeline_events));
     } else if (!trace.kernels.empty()) {
       trace.timeline = std::move(timeline_);
     }

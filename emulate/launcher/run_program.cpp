@@ -57,7 +57,8 @@ std::string absolute_if_path(const std::string& spec) {
   return fs::exists(spec.substr(0, spec.find(':'))) ? fs::absolute(spec).string() : spec;
 }
 
-std::vector<std::string> environment_for(const ProgramRequest& request, const Device& device, const fs::path& journals) {
+std::vector<std::string> environment_for(const ProgramRequest& request, const Device& device,
+                                         const fs::path& journals) {
   std::vector<std::string> catalogs(request.catalogs.size());
   std::ranges::transform(request.catalogs, catalogs.begin(), absolute_if_path);
   // Preloading outranks a path to the real runtime that is built into the program.
@@ -102,7 +103,8 @@ ProgramRun run_program(const ProgramRequest& request, const Device& device) {
     constexpr int oldest_that_nvcc_takes = 75;
     note("building " + join(sources, ", "));
     command.erase(command.begin() + 1, command.begin() + std::ssize(sources));
-    const std::string architecture = fmt::format("compute_{}", std::max(compute_capability(device), oldest_that_nvcc_takes));
+    const std::string architecture =
+        fmt::format("compute_{}", std::max(compute_capability(device), oldest_that_nvcc_takes));
     command.front() = ptx::build_program(sources, request.nvcc_options, architecture, folder.path());
   } else if (const std::optional<std::string> program = find_program(command.front())) {
     refuse_static_runtime(*program);
@@ -112,7 +114,8 @@ ProgramRun run_program(const ProgramRequest& request, const Device& device) {
   ProgramRun run{.status = result.status};
   collect_journals(journals, device, run);
   if (run.trace && result.signal != 0) {
-    warn(run.trace->notes.emplace_back(fmt::format("signal {} ended the program, so the trace holds only its start", result.signal)));
+    warn(run.trace->notes.emplace_back(
+        fmt::format("signal {} ended the program, so the trace holds only its start", result.signal)));
   }
   return run;
 }

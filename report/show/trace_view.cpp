@@ -71,7 +71,8 @@ std::string described_operation(const Kernel& kernel) {
 }
 
 std::optional<double> wall_time_of(const Trace& trace) {
-  return trace.timeline && !trace.timeline->is_modelled ? std::optional(measured_wall_s(*trace.timeline)) : std::nullopt;
+  return trace.timeline && !trace.timeline->is_modelled ? std::optional(measured_wall_s(*trace.timeline))
+                                                        : std::nullopt;
 }
 
 /// A table leaves out the columns that would say nothing; CSV always has the same ones.

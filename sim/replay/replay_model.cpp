@@ -59,7 +59,9 @@ void Replayer::add_spreads(ReplayRun& target) const {
   double variance = squared(constants.spread_of_repeats) + anchor_->variance(reference_run(), target);
   if (subject_.kernel.work.depends_on_made_up_data) variance += squared(constants.spread_made_up_data);
   // A measured time is true of all blocks, whichever were sampled.
-  if (!anchor_->is_measured()) variance += squared(constants.spread_per_sampling_error * std::log1p(subject_.kernel.work.sampling_error.value_or(0)));
+  if (!anchor_->is_measured())
+    variance +=
+        squared(constants.spread_per_sampling_error * std::log1p(subject_.kernel.work.sampling_error.value_or(0)));
   const double power_spread = !anchor_->knows_power()                 ? constants.spread_unanchored_power
                               : is_other_gpu(*reference_run_, target) ? constants.spread_carried_power
                                                                       : constants.spread_anchored_power;

@@ -49,7 +49,9 @@ std::string instructions_that_ran(const Program& program, const Counts& counts, 
   std::vector<std::string> names;
   for (const Routine& routine : program.routines) {
     for (const Instruction& one : routine.code) {
-      if (one.support != support || one.id >= counts.runs.size() || counts.runs[one.id].guarded_lanes == 0 || !seen.insert(one.opcode).second) continue;
+      if (one.support != support || one.id >= counts.runs.size() || counts.runs[one.id].guarded_lanes == 0 ||
+          !seen.insert(one.opcode).second)
+        continue;
       if (names.size() < most)
         names.push_back(fmt::format("{} (line {})", printable(one.opcode.substr(0, 80)), one.line));
     }
@@ -66,13 +68,22 @@ std::string remark_text(Remark remark, std::size_t line, bool has_host) {
                          has_host ? "results that were not computed" : "made-up buffer contents", line,
                          has_host ? "" : "; give real data with buffer:BYTES:FILE");
     case Remark::partial_barrier:
-      return fmt::format("not all threads reach the barrier at PTX line {}; those that had ended were not waited for, as on a GPU", line);
+      return fmt::format(
+          "not all threads reach the barrier at PTX line {}; those that had ended were not waited for, as on a GPU",
+          line);
     case Remark::made_up_texture:
-      return fmt::format("the texture at PTX line {} is made up: its coordinates are taken as texels, and a texel as 4 bytes for each value in use", line);
+      return fmt::format(
+          "the texture at PTX line {} is made up: its coordinates are taken as texels, and a texel as 4 bytes for each "
+          "value in use",
+          line);
     case Remark::made_up_tensor_map:
-      return fmt::format("the tensor copy at PTX line {} has no map that can be read: its bytes are worked out from the barriers and the stores to shared memory, and taken as never reused", line);
+      return fmt::format(
+          "the tensor copy at PTX line {} has no map that can be read: its bytes are worked out from the barriers and "
+          "the stores to shared memory, and taken as never reused",
+          line);
     case Remark::read_past_end:
-      return fmt::format("PTX line {} reads just outside an allocation, which a GPU would not notice; it got zeros", line);
+      return fmt::format("PTX line {} reads just outside an allocation, which a GPU would not notice; it got zeros",
+                         line);
     case Remark::uncomputed_product:
       return fmt::format("the matrix product at PTX line {} was counted, but its results were not computed", line);
   }
@@ -82,7 +93,11 @@ std::string remark_text(Remark remark, std::size_t line, bool has_host) {
 }  // namespace
 
 LinkedKernel::LinkedKernel(const Function& entry, Program linked, std::optional<Resources> known)
-    : function(entry), program(std::move(linked)), runnable(share_registers(program)), mixes(assemble(program)), resources(known) {}
+    : function(entry),
+      program(std::move(linked)),
+      runnable(share_registers(program)),
+      mixes(assemble(program)),
+      resources(known) {}
 
 Quantity LinkedKernel::registers(double threads) const {
   if (resources) return Quantity::measured(std::max(resources->registers, 1));
@@ -104,8 +119,10 @@ void check_launch(const LinkedKernel& linked, const Launch& launch) {
   check_shape("grid", launch.grid, largest_grid);
   check_shape("block", launch.block, largest_block);
   check_shape("cluster", launch.cluster, launch.grid);
-  if (volume(launch.cluster) > max_cluster_blocks || volume(launch.clusters()) * volume(launch.cluster) != volume(launch.grid)) {
-    throw Error(fmt::format("a grid of {} cannot be cut into clusters of {}", fmt::join(launch.grid, " x "), fmt::join(launch.cluster, " x ")),
+  if (volume(launch.cluster) > max_cluster_blocks ||
+      volume(launch.clusters()) * volume(launch.cluster) != volume(launch.grid)) {
+    throw Error(fmt::format("a grid of {} cannot be cut into clusters of {}", fmt::join(launch.grid, " x "),
+                            fmt::join(launch.cluster, " x ")),
                 fmt::format("give a multiple of the cluster, which may have up to {} blocks", max_cluster_blocks));
   }
   const Location where{linked.program.file, kernel.line};
@@ -129,7 +146,8 @@ void check_launch(const LinkedKernel& linked, const Launch& launch) {
 Kernel describe_launch(const LinkedKernel& linked, const Launch& launch, const GridRun& run) {
   Kernel kernel{.name = clean_kernel_name(linked.function.name),
                 .shape = {launch.grid, launch.block, linked.registers(volume(launch.block)),
-                          Quantity::derived(static_cast<double>(linked.program.static_shared_bytes + launch.dynamic_shared_bytes))}};
+                          Quantity::derived(
+                              static_cast<double>(linked.program.static_shared_bytes + launch.dynamic_shared_bytes))}};
   Counts counts = run.counts;
   if (counts.remarks.contains(Remark::made_up_tensor_map)) counts.unaddressed_bytes += counts.announced_bytes;
   kernel.work = work_of(linked.program, linked.mixes, counts, linked.resources ? linked.resources->spill_bytes : 0);
@@ -146,11 +164,13 @@ std::vector<std::string> notes_on(const LinkedKernel& kernel, const Launch& laun
     notes.push_back("unknown instructions or functions were counted by their type and gave zeros: " + names);
   if (const std::string names = instructions_that_ran(kernel.program, run.counts, Support::counted); !names.empty())
     notes.push_back("these instructions were counted, but their results were not computed: " + names);
-  for (const auto& [remark, line] : run.counts.remarks) notes.push_back(remark_text(remark, line, launch.host != nullptr));
+  for (const auto& [remark, line] : run.counts.remarks)
+    notes.push_back(remark_text(remark, line, launch.host != nullptr));
   if (run.was_cut) notes.emplace_back("a block was stopped before its end, so the counts are too low");
   if (run.sampling_error > notable_sampling_error) {
-    notes.push_back(fmt::format("the blocks differ, so the sampled counts may be off by {:.0f}% and intervals are wider; {}",
-                                100 * run.sampling_error, launch.host != nullptr ? "a larger --budget runs them all" : "--full runs them all"));
+    notes.push_back(fmt::format(
+        "the blocks differ, so the sampled counts may be off by {:.0f}% and intervals are wider; {}",
+        100 * run.sampling_error, launch.host != nullptr ? "a larger --budget runs them all" : "--full runs them all"));
   }
   return notes;
 }

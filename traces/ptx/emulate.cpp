@@ -30,7 +30,8 @@ std::map<std::size_t, std::size_t> output_buffers(const Program& program, const 
 }
 
 /// Gives the buffers memory, which is far quicker than working out each value, while they fit `room` together.
-std::vector<std::vector<std::uint64_t>> hold_in_memory(std::vector<Buffer>& buffers, std::uint64_t room, bool only_constants) {
+std::vector<std::vector<std::uint64_t>> hold_in_memory(std::vector<Buffer>& buffers, std::uint64_t room,
+                                                       bool only_constants) {
   std::vector<std::vector<std::uint64_t>> held;
   for (Buffer& buffer : buffers) {
     if (buffer.bytes > room || (only_constants && !buffer.is_constant)) continue;
@@ -48,8 +49,13 @@ std::vector<std::vector<std::uint64_t>> hold_in_memory(std::vector<Buffer>& buff
 Emulation emulate(const Module& module, const Function& kernel, const EmulationRequest& request) {
   const LinkedKernel linked(kernel, link_program(module, kernel), request.resources);
   BoundArguments bound;
-  Launch launch{linked.runnable, request.grid, request.block, cluster_shape(kernel, request.cluster),
-                static_cast<std::size_t>(request.dynamic_shared_bytes), bound.buffers, request.budget};
+  Launch launch{linked.runnable,
+                request.grid,
+                request.block,
+                cluster_shape(kernel, request.cluster),
+                static_cast<std::size_t>(request.dynamic_shared_bytes),
+                bound.buffers,
+                request.budget};
   check_launch(linked, launch);
   bound = bind_arguments(linked.program, kernel, request.arguments, request.variables, request.seed);
   const std::map<std::size_t, std::size_t> outputs = output_buffers(linked.program, bound, request);
@@ -61,8 +67,10 @@ Emulation emulate(const Module& module, const Function& kernel, const EmulationR
   const auto held = hold_in_memory(bound.buffers, max_stored_bytes, !is_full);
   const GridRun run = run_grid(launch, {is_full, request.sample, request.progress});
 
-  Emulation emulation{{.tools = {"ptx"}, .kernels = {describe_launch(linked, launch, run)}, .notes = notes_on(linked, launch, run)},
-                      run.blocks, run.thread_instructions};
+  Emulation emulation{
+      {.tools = {"ptx"}, .kernels = {describe_launch(linked, launch, run)}, .notes = notes_on(linked, launch, run)},
+      run.blocks,
+      run.thread_instructions};
   for (const auto& [number, index] : outputs) {
     const Buffer& buffer = bound.buffers[index];
     const auto bytes = std::as_writable_bytes(std::span(emulation.outputs[number] = std::string(buffer.bytes, '\0')));

@@ -149,7 +149,8 @@ void plan_l2(const Job& job, double l2_bytes, const Device& device, const Consta
   plan.pipe_cycles[Resource::l2] = streamed / streaming_width + (l2_bytes - streamed) / reuse_width;
   if (has_far_partition(device))
     plan.pipe_cycles[Resource::l2] *= 1 + constants.scattered_l2_cost * scattered_share(load);
-  plan.pipe_cycles[Resource::atomics] = std::max(load.atomics * constants.l2_bytes_per_atomic / streaming_width, load.atomic_chain.value_or(0) * constants.chained_atomic_cycles);
+  plan.pipe_cycles[Resource::atomics] = std::max(load.atomics * constants.l2_bytes_per_atomic / streaming_width,
+                                                 load.atomic_chain.value_or(0) * constants.chained_atomic_cycles);
 }
 
 /// The ceiling is a triad's, which writes a third of its bytes and uses all of them.

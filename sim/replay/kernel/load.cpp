@@ -196,7 +196,8 @@ Load load_of(const Kernel& kernel, const Device* reference, const Constants& con
   load.fp64_conversions =
       std::min(kernel.work.conversion_ops ? load.conversion : constants.fp64_conversions * 2 * load.fp32,
                load.fp64 * (kernel.work.conversion_ops ? 1 : constants.fp64_conversions));
-  const bool is_emulated = !kernel.work.l2_reuse.empty() && kernel.work.dram_bytes.is_derived() && !kernel.observed.duration_s;
+  const bool is_emulated =
+      !kernel.work.l2_reuse.empty() && kernel.work.dram_bytes.is_derived() && !kernel.observed.duration_s;
   count_bytes(kernel, reference != nullptr && !is_emulated ? reference->ecc_traffic : 0, constants, load);
   if (reference != nullptr && kernel.observed.duration_s) {
     const Settings run = settings_of_run(kernel, *reference);

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 
+#include <optional>
 #include "devices/device.hpp"
 #include "sim/constants.hpp"
 #include "traces/kernel.hpp"
-#include <optional>
 
 namespace portent {
 

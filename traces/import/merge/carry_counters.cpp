@@ -13,7 +13,7 @@ constexpr double locked_below_usual_clock = 0.9;
 /// Figures of Work that do not grow with its amount.
 constexpr std::array work_ratios{
     &Work::lane_width, &Work::lane_utilisation, &Work::load_efficiency, &Work::store_efficiency,
-    &Work::ilp,        &Work::loads_in_flight, &Work::sampling_error};
+    &Work::ilp,        &Work::loads_in_flight,  &Work::sampling_error};
 
 void derive_scaled(Quantity& figure, double factor) {
   if (figure) figure = Quantity::derived(*figure * factor);

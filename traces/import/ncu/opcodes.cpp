@@ -17,7 +17,8 @@ struct OpcodeClass {
 };
 
 /// After the instruction set reference of the CUDA Binary Utilities. Moves, selections and the uniform data path are
-/// in no class, as in the profiler's own counters by class. Nor are F2FP, F2IP, I2FP and I2IP, which do not use the slow unit.
+/// in no class, as in the profiler's own counters by class. Nor are F2FP, F2IP, I2FP and I2IP, which do not use the
+/// slow unit.
 constexpr auto opcode_classes = std::to_array<OpcodeClass>({
     {nv::fp(nv::Width::fp32, nv::Fp::add), " FADD FADD32I "},
     {nv::fp(nv::Width::fp32, nv::Fp::mul), " FMUL FMUL32I "},

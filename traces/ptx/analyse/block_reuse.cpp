@@ -95,7 +95,8 @@ BlockReuse reuse_within(const Cluster& cluster) {
     if (repeats[i].previous >= 0) {
       const std::uint64_t distance = marks.before(i) - marks.before(repeats[i].previous);
       DistanceHistogram& histogram = cluster.stream[i] % 2 != 0 ? reuse.repeated_stores : reuse.repeated_loads;
-      if (!repeats[i].is_first_write) histogram[std::bit_width(distance * distance) - 1] += scales[cluster.stream[i] % 2];
+      if (!repeats[i].is_first_write)
+        histogram[std::bit_width(distance * distance) - 1] += scales[cluster.stream[i] % 2];
       marks.add(repeats[i].previous, -1);
     }
     marks.add(i, 1);

@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
-#include "traces/ptx/run/machine.hpp"
 #include <utility>
+#include "traces/ptx/run/machine.hpp"
 
 namespace portent::ptx {
 
@@ -31,7 +31,7 @@ struct BlockReuse {
   DistanceHistogram repeated_loads{};
   DistanceHistogram repeated_stores{};
   std::vector<std::pair<std::uint64_t, double>> atomic_turns;  ///< As in Cluster, for the hottest sectors.
-  bool is_partial = false;  ///< The stream was cut short.
+  bool is_partial = false;                                     ///< The stream was cut short.
 };
 
 /// Where the block's stream was cut short, the counts are scaled up to all its sectors.

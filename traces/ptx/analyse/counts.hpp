@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 #include <cstdint>
 #include <map>
+#include <vector>
 #include "base/precision.hpp"
 
 namespace portent::ptx {

@@ -115,7 +115,8 @@ double longest_atomic_chain(const Sample& sample, const SampledBlocks& blocks) {
   }
   double longest = 0;
   const int several = static_cast<int>(std::max<std::size_t>(2, sample.weights.size() / 16));
-  for (const auto& [sector, turns] : sectors) longest = std::max(longest, turns.blocks >= several ? turns.weighted : turns.own);
+  for (const auto& [sector, turns] : sectors)
+    longest = std::max(longest, turns.blocks >= several ? turns.weighted : turns.own);
   return longest;
 }
 

@@ -140,7 +140,8 @@ void describe_traffic(const GridReuse& reuse, const Counts& counts, double resid
   work.dram_read_bytes = bytes(bytes_past_l2(model, typical_l2_bytes, false));
   work.dram_write_bytes = bytes(bytes_past_l2(model, typical_l2_bytes, true));
   work.dram_bytes = bytes(*work.dram_read_bytes + *work.dram_write_bytes);
-  work.footprint_bytes = bytes(model.footprint.total() * bytes_per_sector + counts.unaddressed_bytes + counts.unaddressed_write_bytes);
+  work.footprint_bytes =
+      bytes(model.footprint.total() * bytes_per_sector + counts.unaddressed_bytes + counts.unaddressed_write_bytes);
   if (counts.atomic_lanes > 0) work.atomic_chain = Quantity::derived(std::round(reuse.atomic_chain));
 }
 

@@ -47,20 +47,26 @@ void write_hip_headers(const std::string& folder) {
   write_file(folder + "/hip/names.h", hip_names());
   const std::string_view runtime = embedded_text(fmt::format("{}runtime.cuh", hip_folder));
   write_file(folder + "/hip/hip_runtime.h", runtime);
-  for (const auto& [name, cuda] : {std::pair("runtime_api", "cuda_runtime_api"), std::pair("fp16", "cuda_fp16"), std::pair("bf16", "cuda_bf16"),
-                                   std::pair("vector_types", "vector_types"), std::pair("math_constants", "math_constants"),
-                                   std::pair("cooperative_groups", "cooperative_groups")}) {
-    write_file(fmt::format("{}/hip/hip_{}.h", folder, name), fmt::format("#include <hip/hip_runtime.h>\n#include <{}.h>\n", cuda));
+  for (const auto& [name, cuda] :
+       {std::pair("runtime_api", "cuda_runtime_api"), std::pair("fp16", "cuda_fp16"), std::pair("bf16", "cuda_bf16"),
+        std::pair("vector_types", "vector_types"), std::pair("math_constants", "math_constants"),
+        std::pair("cooperative_groups", "cooperative_groups")}) {
+    write_file(fmt::format("{}/hip/hip_{}.h", folder, name),
+               fmt::format("#include <hip/hip_runtime.h>\n#include <{}.h>\n", cuda));
   }
 }
 
-std::string run_nvcc(const std::vector<std::string>& sources, std::vector<std::string> command, const std::vector<std::string>& options,
-                     const std::string& architecture, const std::string& folder) {
+std::string run_nvcc(const std::vector<std::string>& sources, std::vector<std::string> command,
+                     const std::vector<std::string>& options, const std::string& architecture,
+                     const std::string& folder) {
   const std::optional<std::string> nvcc = find_program("nvcc");
-  if (!nvcc) throw Error({sources.front()}, "a source file needs nvcc, which is not on PATH", "install the CUDA toolkit, or give what it has compiled");
+  if (!nvcc)
+    throw Error({sources.front()}, "a source file needs nvcc, which is not on PATH",
+                "install the CUDA toolkit, or give what it has compiled");
   command.insert(command.begin(), *nvcc);
   const auto names_architecture = [](const std::string& option) {
-    return option.starts_with("-arch") || option.starts_with("-gencode") || option.starts_with("--gpu-architecture") || option.starts_with("--generate-code");
+    return option.starts_with("-arch") || option.starts_with("-gencode") || option.starts_with("--gpu-architecture") ||
+           option.starts_with("--generate-code");
   };
   if (std::ranges::none_of(options, names_architecture)) command.push_back("-arch=" + architecture);
   for (std::size_t i = 0; i < sources.size(); ++i) command.push_back(stand_in_source(sources[i], folder, i));
@@ -72,7 +78,8 @@ std::string run_nvcc(const std::vector<std::string>& sources, std::vector<std::s
 
   const std::vector<std::string_view> lines = split(result.err, '\n');
   const auto cause = std::ranges::find_if(lines, [](std::string_view line) {
-    return contains_ignoring_case(line, "error") || contains_ignoring_case(line, "undefined") || contains_ignoring_case(line, "unresolved");
+    return contains_ignoring_case(line, "error") || contains_ignoring_case(line, "undefined") ||
+           contains_ignoring_case(line, "unresolved");
   });
   throw Error({join(sources, ", ")}, "nvcc failed: " + printable(trim(cause != lines.end() ? *cause : lines.front())),
               "pass what it needs with --nvcc, as in --nvcc=-Iinclude");
@@ -93,8 +100,10 @@ std::string compile_to_ptx(const std::string& source, const std::vector<std::str
 std::string build_program(const std::vector<std::string>& sources, const std::vector<std::string>& options,
                           const std::string& architecture, const std::string& folder) {
   const std::string program = folder + "/program";
-  std::vector<std::string> command{"-o", program, "-cudart=shared", "-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr"};
-  if (std::ranges::none_of(options, [](const std::string& option) { return option.starts_with("-O"); })) command.emplace_back("-O2");
+  std::vector<std::string> command{
+      "-o", program, "-cudart=shared", "-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr"};
+  if (std::ranges::none_of(options, [](const std::string& option) { return option.starts_with("-O"); }))
+    command.emplace_back("-O2");
   if (sources.size() > 1) command.emplace_back("-rdc=true");
   run_nvcc(sources, command, options, architecture, folder);
   return program;

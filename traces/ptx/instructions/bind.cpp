@@ -9,7 +9,9 @@ void run_trap(const Instruction& instruction, Context& context) {
         "check the arguments and the launch shape against what the kernel expects");
 }
 
-void run_fence(const Instruction& /*instruction*/, Context& /*context*/) { std::atomic_thread_fence(std::memory_order_seq_cst); }
+void run_fence(const Instruction& /*instruction*/, Context& /*context*/) {
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+}
 
 std::optional<Binding> bind_control(Instruction& instruction) {
   if (instruction.name == "trap") return Binding{run_trap};
@@ -32,8 +34,8 @@ std::optional<Binding> bind_control(Instruction& instruction) {
   }
   if (instruction.is({"membar", "fence"})) return Binding{run_fence};
   // Hints change nothing where every access completes at once.
-  if (instruction.is({"nanosleep", "prefetch", "prefetchu", "applypriority", "discard",
-                      "createpolicy", "griddepcontrol", "setmaxnreg", "pmevent", "brkpt"})) {
+  if (instruction.is({"nanosleep", "prefetch", "prefetchu", "applypriority", "discard", "createpolicy",
+                      "griddepcontrol", "setmaxnreg", "pmevent", "brkpt"})) {
     return Binding{give_zeros};
   }
   return std::nullopt;
@@ -57,8 +59,9 @@ std::optional<std::uint32_t> modifier_index(const Instruction& instruction,
 }
 
 Binding bind_instruction(Instruction& instruction) {
-  for (const auto family : {bind_control, bind_move, bind_comparison, bind_conversion, bind_load_store, bind_atomic, bind_async, bind_texture, bind_library,
-                            bind_collective, bind_matrix, bind_real, bind_integer, bind_packed_integer, bind_bits}) {
+  for (const auto family : {bind_control, bind_move, bind_comparison, bind_conversion, bind_load_store, bind_atomic,
+                            bind_async, bind_texture, bind_library, bind_collective, bind_matrix, bind_real,
+                            bind_integer, bind_packed_integer, bind_bits}) {
     if (const std::optional<Binding> binding = family(instruction)) return *binding;
   }
   instruction.support = Support::unknown;

@@ -38,7 +38,9 @@ std::optional<Binding> bind_bits(Instruction& instruction);
 
 Binding bind_tensor_copy(Instruction& instruction);
 
-inline bool uses_texture(const Instruction& instruction) { return instruction.is({"tex", "tld4", "suld", "sust", "sured"}); }
+inline bool uses_texture(const Instruction& instruction) {
+  return instruction.is({"tex", "tld4", "suld", "sust", "sured"});
+}
 
 void give_zeros(const Instruction& instruction, Context& context);
 /// The position in `choices` of the first that is among the modifiers.

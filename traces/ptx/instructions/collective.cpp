@@ -1,5 +1,5 @@
-#include "traces/ptx/instructions/memory/atomic.hpp"
 #include "traces/ptx/instructions/bind.hpp"
+#include "traces/ptx/instructions/memory/atomic.hpp"
 
 namespace portent::ptx {
 namespace {

@@ -69,7 +69,8 @@ void compare_plainly(const Instruction& instruction, Context& context, Number nu
              otherwise = holds_for(unordered)](unsigned lane) {
               const auto a = number_of(left[lane]);
               const auto b = number_of(right[lane]);
-              return blend(all_bits_if(a < b), if_below, blend(all_bits_if(a > b), if_above, blend(all_bits_if(a == b), if_equal, otherwise)));
+              return blend(all_bits_if(a < b), if_below,
+                           blend(all_bits_if(a > b), if_above, blend(all_bits_if(a == b), if_equal, otherwise)));
             });
 }
 
@@ -81,7 +82,8 @@ PORTENT_VECTORISED void run_real_setp(const Instruction& instruction, Context& c
 PORTENT_VECTORISED void run_integer_setp(const Instruction& instruction, Context& context) {
   const Width width(instruction.source_type);
   const std::uint64_t flip = width.sign != 0 ? 0 : std::uint64_t{1} << 63;
-  compare_plainly(instruction, context, [=](std::uint64_t bits) { return static_cast<std::int64_t>(width.extend(bits) ^ flip); });
+  compare_plainly(instruction, context,
+                  [=](std::uint64_t bits) { return static_cast<std::int64_t>(width.extend(bits) ^ flip); });
 }
 
 Handler setp_handler(const Instruction& instruction) {

@@ -62,13 +62,15 @@ PORTENT_VECTORISED void run_integer_conversion(const Instruction& instruction, C
   const Width from(instruction.source_type);
   const Width to(instruction.type);
   const Lanes& source = context[instruction.in[0]];
-  set_lanes(context[instruction.out[0]], context.active, [&](unsigned lane) { return to.extend(from.extend(source[lane])); });
+  set_lanes(context[instruction.out[0]], context.active,
+            [&](unsigned lane) { return to.extend(from.extend(source[lane])); });
 }
 
 template <class To, class From>
 PORTENT_VECTORISED void run_nearest_conversion(const Instruction& instruction, Context& context) {
   const Lanes& source = context[instruction.in[0]];
-  set_lanes(context[instruction.out[0]], context.active, [&](unsigned lane) { return bits_of(static_cast<To>(number_in<From>(source[lane]))); });
+  set_lanes(context[instruction.out[0]], context.active,
+            [&](unsigned lane) { return bits_of(static_cast<To>(number_in<From>(source[lane]))); });
 }
 
 /// Of single or double precision to a whole number, as the same type or as an integer; or to the range 0 to 1.
@@ -92,7 +94,8 @@ Handler nearest_conversion(const Type& from) {
   if (from == f32_type) return run_nearest_conversion<To, float>;
   if (from == f64_type) return run_nearest_conversion<To, double>;
   if (from.is_real() || from.bits < 32 || from.bits > 64) return run_conversion;
-  if (from.bits == 32) return from.is_signed() ? run_nearest_conversion<To, std::int32_t> : run_nearest_conversion<To, std::uint32_t>;
+  if (from.bits == 32)
+    return from.is_signed() ? run_nearest_conversion<To, std::int32_t> : run_nearest_conversion<To, std::uint32_t>;
   return from.is_signed() ? run_nearest_conversion<To, std::int64_t> : run_nearest_conversion<To, std::uint64_t>;
 }
 
@@ -104,7 +107,8 @@ Handler conversion_handler(const Instruction& instruction) {
     if (to == f32_type) return nearest_conversion<float>(from);
     if (to == f64_type) return nearest_conversion<double>(from);
   }
-  const bool only_rounds = instruction.mode == to_whole ? to == from || !to.is_real() : instruction.mode == saturates && to == from;
+  const bool only_rounds =
+      instruction.mode == to_whole ? to == from || !to.is_real() : instruction.mode == saturates && to == from;
   if (only_rounds && from == f32_type) return run_rounding<float>;
   return only_rounds && from == f64_type ? run_rounding<double> : run_conversion;
 }
@@ -113,8 +117,11 @@ Handler conversion_handler(const Instruction& instruction) {
 void run_packing(const Instruction& instruction, Context& context) {
   const Width to(instruction.type);
   each_lane(context.active, [&](unsigned lane) {
-    const auto part = [&](std::size_t input) { return clamp_to_integer(number_in<std::int32_t>(context[instruction.in[input]][lane]), to) & to.mask; };
-    context[instruction.out[0]][lane] = ((context[instruction.input(2)][lane] << to.bits | part(0)) << to.bits | part(1)) & low_bits(32);
+    const auto part = [&](std::size_t input) {
+      return clamp_to_integer(number_in<std::int32_t>(context[instruction.in[input]][lane]), to) & to.mask;
+    };
+    context[instruction.out[0]][lane] =
+        ((context[instruction.input(2)][lane] << to.bits | part(0)) << to.bits | part(1)) & low_bits(32);
   });
 }
 
@@ -123,7 +130,8 @@ void run_packing(const Instruction& instruction, Context& context) {
 std::optional<Binding> bind_conversion(Instruction& instruction) {
   const bool has_types = instruction.type.kind != Kind::none && instruction.type.total_bits() <= 64;
   if (instruction.name != "cvt" || !has_types) return std::nullopt;
-  if (instruction.has("pack")) return instruction.type.bits <= 16 ? std::optional(Binding{run_packing, 1, 2}) : std::nullopt;
+  if (instruction.has("pack"))
+    return instruction.type.bits <= 16 ? std::optional(Binding{run_packing, 1, 2}) : std::nullopt;
   if (instruction.has("sat")) instruction.mode |= saturates;
   if (modifier_index(instruction, {"rni", "rzi", "rmi", "rpi"})) instruction.mode |= to_whole;
   if (instruction.has("satfinite")) instruction.mode |= stays_finite;

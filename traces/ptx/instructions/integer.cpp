@@ -97,7 +97,8 @@ Binding bind_product(Instruction& instruction) {
   instruction.mode = instruction.has("hi") ? 1 : 0;
   if (instruction.name.ends_with("24")) return integer_binding(inputs, [](In x) { return product24(x) + x.c; });
   if (instruction.has("wide")) return integer_binding<true>(inputs, [](In x) { return x.a * x.b + x.c; });
-  if (instruction.has("hi") && instruction.type.bits < 64) return integer_binding(inputs, [](In x) { return ((x.a * x.b) >> (x.width.bits % 64)) + x.c; });
+  if (instruction.has("hi") && instruction.type.bits < 64)
+    return integer_binding(inputs, [](In x) { return ((x.a * x.b) >> (x.width.bits % 64)) + x.c; });
   if (instruction.has("hi")) return lane_binding(inputs, [](In x) { return high_product(x.a, x.b, x.width) + x.c; });
   return integer_binding(inputs, [](In x) { return x.a * x.b + x.c; });
 }

@@ -34,7 +34,8 @@ struct DeviceCall {
     std::memcpy(bytes.data(), &value, std::min(bytes.size(), sizeof value));
   }
   std::uint64_t load(std::uint64_t address, std::size_t size) const {
-    const Access access(instruction, context, {.size = size, .lanes = Mask{1} << lane, .is_counted = false}, context[zero_slot], address);
+    const Access access(instruction, context, {.size = size, .lanes = Mask{1} << lane, .is_counted = false},
+                        context[zero_slot], address);
     std::uint64_t value = 0;
     access.read(lane, std::as_writable_bytes(std::span(&value, 1)).data());
     return value;
@@ -66,7 +67,8 @@ class PrintedValues {
       if (conversion == 'p') return fmt::format("{:#x}", take(8));
       if (std::string_view("aAeEfFgG").find(conversion) != std::string_view::npos)
         return fmt::sprintf(specifier, number_in<double>(take(8)));
-      return is_long ? fmt::sprintf(specifier, static_cast<long long>(take(8))) : fmt::sprintf(specifier, static_cast<int>(take(4)));
+      return is_long ? fmt::sprintf(specifier, static_cast<long long>(take(8)))
+                     : fmt::sprintf(specifier, static_cast<int>(take(4)));
     } catch (const fmt::format_error&) {
       return specifier;
     }
@@ -90,7 +92,8 @@ void print_formatted(const DeviceCall& call) {
   PrintedValues values(call);
   std::string text;
   for (std::size_t at = 0; at < format.size(); ++at) {
-    const std::size_t end = format[at] == '%' ? format.find_first_not_of("-+ #0123456789.*hljztL", at + 1) : std::string::npos;
+    const std::size_t end =
+        format[at] == '%' ? format.find_first_not_of("-+ #0123456789.*hljztL", at + 1) : std::string::npos;
     text += end == std::string::npos ? format.substr(at, 1) : values.print(format.substr(at, end + 1 - at));
     if (end != std::string::npos) at = end;
   }
@@ -99,10 +102,11 @@ void print_formatted(const DeviceCall& call) {
 }
 
 void fail_assertion(const DeviceCall& call) {
-  const std::string what = call.context.launch.host == nullptr
-                               ? ""
-                               : fmt::format(", {}, of {}:{}", quote(call.text_at(call.argument(0))),
-                                             printable(call.text_at(call.argument(1))), call.argument(2) & low_bits(32));
+  const std::string what =
+      call.context.launch.host == nullptr
+          ? ""
+          : fmt::format(", {}, of {}:{}", quote(call.text_at(call.argument(0))),
+                        printable(call.text_at(call.argument(1))), call.argument(2) & low_bits(32));
   fault(call.context, call.instruction, call.lane, "fails an assertion" + what,
         "check the arguments and the launch shape against what the kernel expects");
 }

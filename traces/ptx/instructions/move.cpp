@@ -22,7 +22,8 @@ PORTENT_VECTORISED void run_halving(const Instruction& instruction, Context& con
   const Lanes first = context[instruction.in[0]];
   const Lanes& second = context[instruction.input(1)];
   if (instruction.in.size() == 2)
-    return set_lanes(context[instruction.out[0]], context.active, [&](unsigned lane) { return (first[lane] & mask) | (second[lane] & mask) << bits; });
+    return set_lanes(context[instruction.out[0]], context.active,
+                     [&](unsigned lane) { return (first[lane] & mask) | (second[lane] & mask) << bits; });
   set_lanes(context[instruction.out[0]], context.active, [&](unsigned lane) { return first[lane] & mask; });
   set_lanes(context[instruction.out[1]], context.active, [&](unsigned lane) { return first[lane] >> bits & mask; });
 }
@@ -69,7 +70,8 @@ std::optional<Binding> bind_move(Instruction& instruction) {
   if (instruction.name == "mapa" && instruction.type.kind != Kind::none)
     return lane_binding(2, [](const IntegerInputs& x) { return in_block_of_rank(x.a, x.b); });
   if (instruction.name == "mov" && instruction.type.kind != Kind::none) {
-    if (instruction.in.size() * instruction.out.size() == 2 && instruction.type.total_bits() <= 64) return Binding{run_halving, 1, 1};
+    if (instruction.in.size() * instruction.out.size() == 2 && instruction.type.total_bits() <= 64)
+      return Binding{run_halving, 1, 1};
     const bool regroups = instruction.in.size() != instruction.out.size();
     return Binding{regroups ? run_regroup : run_move, 1, regroups ? 1 : instruction.out.size()};
   }

@@ -4,9 +4,8 @@
 #include <cmath>
 #include <functional>
 
-#include "traces/ptx/instructions/bind.hpp"
 #include <limits>
-
+#include "traces/ptx/instructions/bind.hpp"
 
 namespace portent::ptx {
 namespace {
@@ -38,7 +37,9 @@ PORTENT_VECTORISED void run_fma_down(const Instruction& instruction, Context& co
 void run_special(const Instruction& instruction, Context& context) {
   const Lanes& a = context[instruction.in[0]];
   Lanes& result = context[instruction.out[0]];
-  each_lane(context.active, [&](unsigned lane) { result[lane] = bits_of(static_cast<float>(instruction.function(number_in<float>(a[lane]), 0, 0))); });
+  each_lane(context.active, [&](unsigned lane) {
+    result[lane] = bits_of(static_cast<float>(instruction.function(number_in<float>(a[lane]), 0, 0)));
+  });
 }
 
 enum RealMode : std::uint32_t { to_unit_range = 1, to_positive = 2 };
@@ -68,7 +69,8 @@ PORTENT_VECTORISED Mask lanes_not_normal(const Lanes& a, const Lanes& b) {
   for (unsigned lane = 0; lane < warp_lanes; ++lane) {
     const auto is_normal = [](std::uint64_t bits) {
       const double size = std::fabs(number_in<Real>(bits));
-      return all_bits_if(size >= std::numeric_limits<Real>::min()) & all_bits_if(size <= std::numeric_limits<Real>::max());
+      return all_bits_if(size >= std::numeric_limits<Real>::min()) &
+             all_bits_if(size <= std::numeric_limits<Real>::max());
     };
     rare |= ~(is_normal(a[lane]) & is_normal(b[lane])) & lane_bits[lane];
   }
@@ -79,7 +81,9 @@ PORTENT_VECTORISED Mask lanes_not_normal(const Lanes& a, const Lanes& b) {
 /// real data may not have, so it never counts.
 template <class Real, Handler Divide>
 void run_exact_division(const Instruction& instruction, Context& context) {
-  const Mask rare = context.result_is_made_up ? 0 : context.active & lanes_not_normal<Real>(context[instruction.in[0]], context[instruction.in[1]]);
+  const Mask rare = context.result_is_made_up ? 0
+                                              : context.active & lanes_not_normal<Real>(context[instruction.in[0]],
+                                                                                        context[instruction.in[1]]);
   if (rare != 0) {
     Runs& runs = context.cluster.counts.runs[instruction.id];
     runs.rare_lanes += lane_count(rare);
@@ -136,8 +140,10 @@ Handler plain_handler(const Instruction& instruction) {
   if (name == "abs") return plain([](Real a, Real, Real) { return std::fabs(a); });
   if (name == "rcp") return plain([](Real a, Real, Real) { return 1 / a; });
   if (name == "sqrt") return plain([](Real a, Real, Real) { return std::sqrt(a); });
-  if (instruction.in.size() == 2 && name == "min") return plain([](Real a, Real b, Real) { return a < b || std::isnan(b) ? a : b; });
-  if (instruction.in.size() == 2 && name == "max") return plain([](Real a, Real b, Real) { return a > b || std::isnan(b) ? a : b; });
+  if (instruction.in.size() == 2 && name == "min")
+    return plain([](Real a, Real b, Real) { return a < b || std::isnan(b) ? a : b; });
+  if (instruction.in.size() == 2 && name == "max")
+    return plain([](Real a, Real b, Real) { return a > b || std::isnan(b) ? a : b; });
   return instruction.in.size() == 1 && sizeof(Real) == sizeof(float) ? run_special : run_real;
 }
 
@@ -150,8 +156,10 @@ std::optional<Binding> bind_real(Instruction& instruction) {
   instruction.function = found->function;
   if (instruction.has("sat")) instruction.mode |= to_unit_range;
   if (instruction.has("relu")) instruction.mode |= to_positive;
-  if (instruction.mode == 0 && instruction.type == f32_type) return Binding{plain_handler<float>(instruction), 1, found->inputs};
-  if (instruction.mode == 0 && instruction.type == f64_type) return Binding{plain_handler<double>(instruction), 1, found->inputs};
+  if (instruction.mode == 0 && instruction.type == f32_type)
+    return Binding{plain_handler<float>(instruction), 1, found->inputs};
+  if (instruction.mode == 0 && instruction.type == f64_type)
+    return Binding{plain_handler<double>(instruction), 1, found->inputs};
   return Binding{run_real, 1, found->inputs};
 }
 

@@ -34,8 +34,10 @@ void read_modifier(std::string_view modifier, Instruction& instruction) {
 }
 
 Instruction read_opcode(const Statement& statement) {
-  Instruction instruction{
-      .line = statement.line, .source = statement.source, .opcode = statement.opcode, .modifiers = split(statement.opcode, '.')};
+  Instruction instruction{.line = statement.line,
+                          .source = statement.source,
+                          .opcode = statement.opcode,
+                          .modifiers = split(statement.opcode, '.')};
   instruction.name = instruction.modifiers.front();
   instruction.modifiers.erase(instruction.modifiers.begin());
   for (const std::string_view modifier : instruction.modifiers) read_modifier(modifier, instruction);
@@ -91,7 +93,8 @@ void read_branch(const Statement& statement, Names& names, Instruction& instruct
 }
 
 /// call (results), function, (arguments), prototype: all but the function may be left out.
-void read_call(const Statement& statement, const Module& module, Names& names, Symbols& symbols, Instruction& instruction) {
+void read_call(const Statement& statement, const Module& module, Names& names, Symbols& symbols,
+               Instruction& instruction) {
   for (const Operand& operand : statement.operands) {
     std::vector<Place>& places = instruction.in.empty() ? instruction.results : instruction.arguments;
     for (const Operand& item : operand.items) places.push_back(names.place_of(item));

@@ -117,7 +117,8 @@ Slot Names::slot_of(std::string_view name, std::uint64_t offset) {
   }
   if (const std::optional<SlotInfo> special = symbols_.special_register(name))
     return preset_slot(special->preset, special->value);
-  if (symbols_.image().declares_function(module_, name)) return preset_slot(Preset::constant, symbols_.use_function(module_, name).value_or(0));
+  if (symbols_.image().declares_function(module_, name))
+    return preset_slot(Preset::constant, symbols_.use_function(module_, name).value_or(0));
   fail(fmt::format("{} is not declared", quote(name)), "declare it, or correct its spelling");
 }
 

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "traces/ptx/link/image.hpp"
 #include "traces/ptx/parse/syntax.hpp"
 #include "traces/ptx/run/memory.hpp"
-#include "traces/ptx/link/image.hpp"
 
 namespace portent::ptx {
 
@@ -120,7 +120,7 @@ enum class Preset : std::uint8_t {
 struct SlotInfo {
   Preset preset = Preset::none;
   std::uint64_t value = 0;
-  int bits = 0;  ///< Of an ordinary register.
+  int bits = 0;                   ///< Of an ordinary register.
   bool is_written_first = false;  ///< So that it needs no start value.
 };
 

@@ -1,6 +1,5 @@
 #include "traces/ptx/link/symbols.hpp"
 
-
 #include <array>
 #include <utility>
 
@@ -34,15 +33,15 @@ constexpr auto special_registers = std::to_array<std::pair<std::string_view, Slo
     {"%nwarpid", {Preset::constant, 64}},
     {"%nsmid", {Preset::constant, 1}},
     {"%cluster_nctaid", {Preset::cluster_size}},
-{"%cluster_ctaid", {Preset::index_in_cluster}},
-{"%cluster_ctarank", {Preset::rank_in_cluster}},
-{"%is_explicit_cluster", {Preset::is_in_cluster}},
+    {"%cluster_ctaid", {Preset::index_in_cluster}},
+    {"%cluster_ctarank", {Preset::rank_in_cluster}},
+    {"%is_explicit_cluster", {Preset::is_in_cluster}},
     {"%cluster_nctarank", {Preset::blocks_in_cluster}},
 });
 
-constexpr auto zero_register_prefixes = std::to_array<std::string_view>(
-    {"%smid", "%gridid", "%envreg", "%pm", "%clock_hi", "%globaltimer_hi",
-     "%reserved_smem", "%aggr_smem_size", "%current_graph_exec"});
+constexpr auto zero_register_prefixes =
+    std::to_array<std::string_view>({"%smid", "%gridid", "%envreg", "%pm", "%clock_hi", "%globaltimer_hi",
+                                     "%reserved_smem", "%aggr_smem_size", "%current_graph_exec"});
 
 }  // namespace
 

@@ -74,7 +74,7 @@ struct Function {
   std::vector<Variable> parameters;
   std::uint64_t max_threads = 0;                ///< .maxntid; 0 if unstated.
   std::vector<std::uint64_t> required_threads;  ///< .reqntid
-  std::vector<std::uint64_t> cluster;  ///< .reqnctapercluster
+  std::vector<std::uint64_t> cluster;           ///< .reqnctapercluster
   std::uint64_t max_registers = 0;              ///< .maxnreg
   std::vector<Scope> scopes;                    ///< The first is the body; none for a mere declaration.
   std::vector<Statement> statements;

@@ -9,8 +9,8 @@
 #include "base/io/process.hpp"
 #include "base/io/source.hpp"
 #include "base/text.hpp"
-#include "traces/ptx/limits.hpp"
 #include "traces/ptx/compile/compile.hpp"
+#include "traces/ptx/limits.hpp"
 
 namespace portent::ptx {
 namespace {

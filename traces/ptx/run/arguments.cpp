@@ -125,7 +125,8 @@ std::uint64_t buffer_bytes(std::string_view text, const Subject& subject) {
 }
 
 /// Fills a table with pointers to rows of BYTES[:CONTENTS] each, which follow each other in a further buffer.
-void point_to_rows(std::string_view text, const Subject& subject, int address_bits, Buffer& table, std::vector<Buffer>& buffers) {
+void point_to_rows(std::string_view text, const Subject& subject, int address_bits, Buffer& table,
+                   std::vector<Buffer>& buffers) {
   constexpr std::size_t row_alignment = 256;  // As cudaMalloc gives it.
   const std::size_t colon = text.find(':');
   const std::size_t pointer_bytes = address_bits / 8;

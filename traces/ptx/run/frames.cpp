@@ -61,8 +61,8 @@ void fill_registers(Context& context, bool has_presets) {
   const Frame& frame = warp.frames.back();
   for (std::size_t i = 0; i < frame.routine->slots.size(); ++i) {
     const SlotInfo& slot = frame.routine->slots[i];
-    const bool changes = slot.preset == Preset::none || slot.preset == Preset::block_index ||
-                         slot.preset == Preset::cluster_index;
+    const bool changes =
+        slot.preset == Preset::none || slot.preset == Preset::block_index || slot.preset == Preset::cluster_index;
     if (slot.is_written_first || (has_presets && !changes)) continue;
     Lanes& lanes = warp.registers[frame.first_slot + i];
     if (slot.preset == Preset::thread_index || slot.preset == Preset::lane || slot.preset == Preset::lane_mask) {

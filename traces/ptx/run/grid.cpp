@@ -221,7 +221,8 @@ class GridRunner {
       const std::scoped_lock lock(mutex_);
       add_exact(cluster);
     };
-    const bool needs_one_thread = uses_layer_ || (launch_.host == nullptr ? communicates_ : waits_ && options_.is_analysed);
+    const bool needs_one_thread =
+        uses_layer_ || (launch_.host == nullptr ? communicates_ : waits_ && options_.is_analysed);
     employ(std::move(roster), needs_one_thread ? 1 : total - std::ssize(begun_));
     result_.blocks += done * block_count(launch_.cluster);
   }
@@ -242,12 +243,14 @@ class GridRunner {
       begun_.clear();
       result_.memory = {};
       result_.blocks = 0;
-      observe(indices_of(sample), [](std::int64_t /*index*/) { return false; }, [&](Cluster& cluster) {
-        const std::scoped_lock lock(mutex_);
-        if (!sample.weights.contains(cluster.index)) return;
-        add_counts(larger, cluster.counts, sample.weights.at(cluster.index));
-        sizes[cluster.index] = size_of_run(cluster);
-      });
+      observe(
+          indices_of(sample), [](std::int64_t /*index*/) { return false; },
+          [&](Cluster& cluster) {
+            const std::scoped_lock lock(mutex_);
+            if (!sample.weights.contains(cluster.index)) return;
+            add_counts(larger, cluster.counts, sample.weights.at(cluster.index));
+            sizes[cluster.index] = size_of_run(cluster);
+          });
       if (result_.was_cut) return;
       counts = std::move(larger);
     }

@@ -9,13 +9,13 @@
 #include <unordered_map>
 #include <vector>
 
+#include <algorithm>
 #include "traces/kernel.hpp"
 #include "traces/ptx/analyse/counts.hpp"
 #include "traces/ptx/link/program.hpp"
 #include "traces/ptx/run/host.hpp"
 #include "traces/ptx/run/lanes.hpp"
 #include "traces/ptx/run/memory.hpp"
-#include <algorithm>
 
 namespace portent::ptx {
 

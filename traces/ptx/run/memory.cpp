@@ -13,7 +13,9 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "values are copied to and from GPU memory as they lie");
 
-bool is_unit_float(const Buffer& buffer) { return buffer.fill == Fill::random && buffer.element == f32_type && buffer.limit == 0; }
+bool is_unit_float(const Buffer& buffer) {
+  return buffer.fill == Fill::random && buffer.element == f32_type && buffer.limit == 0;
+}
 
 float unit_random(const Buffer& buffer, std::uint64_t index) {
   return static_cast<float>(static_cast<std::int32_t>(scramble(buffer.seed + index) >> 40)) * 0x1p-24F;

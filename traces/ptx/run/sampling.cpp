@@ -90,9 +90,11 @@ double variance_of_total(const Picks& strata) {
   for (const auto& [kind, picks] : strata) {
     const auto steps = static_cast<double>(picks.size() - 1);
     double within = steps == 0 ? overall : 0;
-    for (std::size_t i = 1; i < picks.size(); ++i) within += std::pow(picks[i].second - picks[i - 1].second, 2) / 2 / steps;
+    for (std::size_t i = 1; i < picks.size(); ++i)
+      within += std::pow(picks[i].second - picks[i - 1].second, 2) / 2 / steps;
     // Few picks give a poor idea of the spread: this is about the widening of Student's t.
-    for (const auto& [weight, value] : picks) variance += weight * (weight - 1) * within * (1 + 8 / std::max(steps, 1.0));
+    for (const auto& [weight, value] : picks)
+      variance += weight * (weight - 1) * within * (1 + 8 / std::max(steps, 1.0));
   }
   return variance;
 }
@@ -113,7 +115,8 @@ double sampling_error(const Dim3& grid, const Sample& sample, const std::map<std
     double total = 0;
     for (const auto& [index, weight] : sample.weights) {
       Dim3 kind = position_in(grid, index);
-      for (std::size_t axis = 0; axis < grid.size(); ++axis) kind[axis] = kind[axis] == 0 ? 0 : kind[axis] + 1 < grid[axis] ? 1 : 2;
+      for (std::size_t axis = 0; axis < grid.size(); ++axis)
+        kind[axis] = kind[axis] == 0 ? 0 : kind[axis] + 1 < grid[axis] ? 1 : 2;
       if (weight > 0) strata[kind].emplace_back(weight, sizes.at(index)[figure]);
       total += weight * sizes.at(index)[figure];
     }

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "traces/kernel.hpp"
 #include <array>
+#include "traces/kernel.hpp"
 
 namespace portent::ptx {
 

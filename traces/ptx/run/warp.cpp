@@ -85,7 +85,8 @@ void execute(const Instruction& instruction, Context& context) {
   instruction.run(instruction, context);
   if (!context.launch.tracks_made_up) return;
   for (const Slot slot : instruction.out)
-    context.made_up[slot] = (context.made_up[slot] & ~context.active) | (context.result_is_made_up ? context.active : 0);
+    context.made_up[slot] =
+        (context.made_up[slot] & ~context.active) | (context.result_is_made_up ? context.active : 0);
 }
 
 /// The active lanes that agree with the first on the instruction's input, a table index or a function's address.
@@ -179,7 +180,8 @@ void run_path(Path path, std::int64_t last_step, Context& context) {
     } else {
       if (context.result_is_made_up && instruction.flow != Flow::barrier)
         context.cluster.counts.remark(Remark::made_up_branch, instruction.line);
-      const bool jumps_whole = instruction.flow == Flow::branch && instruction.in.empty() && context.active == path.lanes;
+      const bool jumps_whole =
+          instruction.flow == Flow::branch && instruction.in.empty() && context.active == path.lanes;
       if (jumps_whole) next = instruction.targets.front();
       if (!jumps_whole && context.active != 0) return transfer(instruction, path, context);
     }

@@ -4,9 +4,9 @@
 #include <array>
 #include <bit>
 
-#include "traces/ptx/instructions/memory/access.hpp"
 #include "traces/ptx/instructions/bind.hpp"
 #include "traces/ptx/instructions/matrix/tile.hpp"
+#include "traces/ptx/instructions/memory/access.hpp"
 
 namespace portent::ptx {
 namespace {

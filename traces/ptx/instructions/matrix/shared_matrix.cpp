@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include "traces/ptx/instructions/matrix/tile.hpp"
+#include "traces/ptx/instructions/memory/access.hpp"
 #include "traces/ptx/instructions/memory/phase_barrier.hpp"
 #include "traces/ptx/instructions/memory/swizzle.hpp"
-#include "traces/ptx/instructions/memory/access.hpp"
 
 namespace portent::ptx {
 namespace {
@@ -26,8 +26,8 @@ struct SharedOperand {
     const std::uint64_t dense = (is_transposed ? row : k) * type.bytes();
     const std::size_t other = is_transposed ? k : row;
     const bool swaps = is_transposed && span_bytes == swizzle_piece;
-    return swizzled(field(0) + dense % span_bytes + dense / span_bytes * (swaps ? stride : leading) + other % 8 * span_bytes +
-                        other / 8 * (swaps ? leading : stride),
+    return swizzled(field(0) + dense % span_bytes + dense / span_bytes * (swaps ? stride : leading) +
+                        other % 8 * span_bytes + other / 8 * (swaps ? leading : stride),
                     span_bytes);
   }
 };
@@ -39,7 +39,8 @@ void read_shared(Tile& tile, Context& context, const SharedOperand& operand, std
   for (std::size_t i = 0; i < tile.values.size(); ++i) {
     const std::size_t row = i / tile.columns;
     const std::size_t column = i % tile.columns;
-    const std::uint64_t address = first_row ? operand.address_of(*first_row + row, column) : operand.address_of(column, row);
+    const std::uint64_t address =
+        first_row ? operand.address_of(*first_row + row, column) : operand.address_of(column, row);
     std::uint64_t bits = 0;
     if (address + operand.type.bytes() <= shared.size()) std::memcpy(&bits, &shared[address], operand.type.bytes());
     tile.values[i] = value_of_bits(bits, operand.type);
@@ -58,16 +59,19 @@ void run_warpgroup_product(const Instruction& instruction, Context& context) {
   const std::vector<Type> types = types_of(instruction);
   const auto input = [&](std::size_t index) { return context.uniform(instruction, instruction.mode + index); };
   const auto operand = [](std::uint64_t descriptor, const Type& type, std::uint64_t transposes) {
-    return SharedOperand{descriptor, std::array<std::uint64_t, 4>{16, 128, 64, 32}[descriptor >> 62], type, transposes != 0};
+    return SharedOperand{descriptor, std::array<std::uint64_t, 4>{16, 128, 64, 32}[descriptor >> 62], type,
+                         transposes != 0};
   };
   const bool is_a_shared = instruction.mode == 1;
   Tile a(m / 4, k);
   Tile b(k, n);
   Tile c(m / 4, n);
   if (is_a_shared) {
-    read_shared(a, context, operand(context.uniform(instruction, 0), types[1], input(4)), context.warp.index % 4 * a.rows());
+    read_shared(a, context, operand(context.uniform(instruction, 0), types[1], input(4)),
+                context.warp.index % 4 * a.rows());
   } else {
-    read_fragment(a, context, std::span(instruction.in).first(instruction.mode), types[1], factor_layout(a.rows(), types[1]));
+    read_fragment(a, context, std::span(instruction.in).first(instruction.mode), types[1],
+                  factor_layout(a.rows(), types[1]));
   }
   read_shared(b, context, operand(input(0), types[2], input(is_a_shared ? 5 : 4)), std::nullopt);
   if ((number_in<std::int32_t>(input(2)) < 0) != (number_in<std::int32_t>(input(3)) < 0)) negate(a);
@@ -79,13 +83,16 @@ void run_warpgroup_product(const Instruction& instruction, Context& context) {
 /// An address has the lane in its upper half and the column in its lower.
 std::uint32_t& tensor_word(Block& block, std::uint64_t address, std::size_t lane, std::size_t column) {
   block.tensor_memory.resize(tensor_lanes * tensor_columns);
-  return block.tensor_memory[((address >> 16) + lane) % tensor_lanes * tensor_columns + (address + column) % tensor_columns];
+  return block
+      .tensor_memory[((address >> 16) + lane) % tensor_lanes * tensor_columns + (address + column) % tensor_columns];
 }
 
 /// What tcgen05.mma's kind and its instruction descriptor say.
 struct DescribedProduct {
   DescribedProduct(const Instruction& instruction, std::uint64_t described) : bits(described) {
-    kind = modifier_index(instruction, {"kind::f16", "kind::tf32", "kind::i8", "kind::f8f6f4", "kind::mxf8f6f4", "kind::mxf4", "kind::mxf4nvf4"}).value_or(0);
+    kind = modifier_index(instruction, {"kind::f16", "kind::tf32", "kind::i8", "kind::f8f6f4", "kind::mxf8f6f4",
+                                        "kind::mxf4", "kind::mxf4nvf4"})
+               .value_or(0);
     shape = {field(24, 5) * 16, field(17, 6) * 8, std::array<std::size_t, 7>{16, 8, 32, 32, 32, 64, 64}[kind]};
   }
 
@@ -105,11 +112,13 @@ struct DescribedProduct {
   MatrixShape shape;
 };
 
-void compute_in_tensor_memory(const Instruction& instruction, Context& context, const DescribedProduct& product, unsigned lane) {
+void compute_in_tensor_memory(const Instruction& instruction, Context& context, const DescribedProduct& product,
+                              unsigned lane) {
   const auto input = [&](std::size_t index) { return context[instruction.input(index)][lane]; };
   const auto operand = [&](int which) {
     const std::uint64_t descriptor = input(1 + which);
-    return SharedOperand{descriptor, std::array<std::uint64_t, 4>{16, 128, 64, 32}[descriptor >> 62], product.factor(which), product.field(15 + which, 1) != 0};
+    return SharedOperand{descriptor, std::array<std::uint64_t, 4>{16, 128, 64, 32}[descriptor >> 62],
+                         product.factor(which), product.field(15 + which, 1) != 0};
   };
   const auto [m, n, k] = product.shape;
   Tile a(m, k);
@@ -135,9 +144,10 @@ void run_described_product(const Instruction& instruction, Context& context) {
   each_lane(context.active, [&](unsigned lane) {
     const DescribedProduct product(instruction, context[instruction.input(is_sparse ? 4 : 3)][lane]);
     const auto [m, n, k] = product.shape;
-    context.cluster.counts.described_matrix_ops[precision_of(product.factor(0))] += 2.0 * static_cast<double>(m * n * k);
-    const bool is_plain = m == tensor_lanes && n > 0 && product.kind < 4 && !product.has_narrow_factor() && is_a_shared && !is_sparse &&
-                          !modifier_index(instruction, {"cta_group::2", "ws"});
+    context.cluster.counts.described_matrix_ops[precision_of(product.factor(0))] +=
+        2.0 * static_cast<double>(m * n * k);
+    const bool is_plain = m == tensor_lanes && n > 0 && product.kind < 4 && !product.has_narrow_factor() &&
+                          is_a_shared && !is_sparse && !modifier_index(instruction, {"cta_group::2", "ws"});
     if (is_plain) return compute_in_tensor_memory(instruction, context, product, lane);
     context.cluster.counts.remark(Remark::uncomputed_product, instruction.line);
   });
@@ -162,7 +172,8 @@ void run_tensor_allocation(const Instruction& instruction, Context& context) {
   std::uint32_t& taken = context.block.tensor_columns_taken;
   std::uint32_t address = taken % tensor_columns;
   taken += static_cast<std::uint32_t>(context.uniform(instruction, 1));
-  move_range(instruction, context, {Direction::store, Space::shared}, (context.uniform(instruction, 0) + instruction.offsets[0]) % window_bytes,
+  move_range(instruction, context, {Direction::store, Space::shared},
+             (context.uniform(instruction, 0) + instruction.offsets[0]) % window_bytes,
              std::as_writable_bytes(std::span(&address, 1)));
 }
 
@@ -185,7 +196,8 @@ Binding bind_warpgroup(Instruction& instruction) {
   const std::optional<MatrixShape> shape = matrix_shape(instruction);
   const std::vector<Type> types = types_of(instruction);
   const auto is_plain = [](const Type& type) { return type.bits >= 8 && type.bits <= 32 && type.packed == 1; };
-  if (!shape || shape->m != 64 || types.size() != 3 || !std::ranges::all_of(types, is_plain) || instruction.has("sp")) return count_only(instruction);
+  if (!shape || shape->m != 64 || types.size() != 3 || !std::ranges::all_of(types, is_plain) || instruction.has("sp"))
+    return count_only(instruction);
   // With a descriptor there are 3, 5 or 7 inputs. Four registers in its place make 6, 8 or, with one flag less, 9.
   instruction.mode = instruction.in.size() == 6 || instruction.in.size() > 7 ? 4 : 1;
   return {run_warpgroup_product, 1, 3};

@@ -14,7 +14,8 @@ std::optional<MatrixShape> matrix_shape(const Instruction& instruction) {
     for (std::size_t i = 0; i < shape.size() && next != end && *next == "mnk"[i]; ++i) {
       next = std::from_chars(next + 1, end, shape[i]).ptr;
     }
-    if (std::min(shape[0], shape[1]) >= 8 && shape[2] > 0 && std::ranges::max(shape) <= 256) return MatrixShape{shape[0], shape[1], shape[2]};
+    if (std::min(shape[0], shape[1]) >= 8 && shape[2] > 0 && std::ranges::max(shape) <= 256)
+      return MatrixShape{shape[0], shape[1], shape[2]};
   }
   return std::nullopt;
 }

@@ -29,7 +29,9 @@ struct Tile {
   Tile(std::size_t row_count, std::size_t column_count) : columns(column_count), values(row_count * column_count) {}
 
   std::size_t rows() const { return values.size() / columns; }
-  double& operator[](std::pair<std::size_t, std::size_t> at) { return values[at.first % rows() * columns + at.second % columns]; }
+  double& operator[](std::pair<std::size_t, std::size_t> at) {
+    return values[at.first % rows() * columns + at.second % columns];
+  }
 
   std::size_t columns;
   std::vector<double> values;

@@ -17,7 +17,9 @@ struct Product {
   std::array<std::size_t, 3> registers{};  ///< Of those three.
 };
 
-std::size_t registers_for(std::size_t elements, const Type& type) { return elements / warp_lanes / elements_in_register(type); }
+std::size_t registers_for(std::size_t elements, const Type& type) {
+  return elements / warp_lanes / elements_in_register(type);
+}
 
 /// wmma leaves the factors' types out where they are half precision, and then has eight registers for each.
 std::optional<Product> product_of(const Instruction& instruction) {
@@ -25,11 +27,14 @@ std::optional<Product> product_of(const Instruction& instruction) {
   const std::vector<Type> types = types_of(instruction);
   if (!shape || (types.size() != 2 && types.size() != 4)) return std::nullopt;
   const bool is_short = types.size() == 2;
-  Product product{*shape, is_short ? *parse_type("f16") : types[1], is_short ? *parse_type("f16") : types[2], types.back()};
+  Product product{*shape, is_short ? *parse_type("f16") : types[1], is_short ? *parse_type("f16") : types[2],
+                  types.back()};
   product.registers = {is_short ? 8 : registers_for(shape->m * shape->k, product.a),
-                       is_short ? 8 : registers_for(shape->k * shape->n, product.b), registers_for(shape->m * shape->n, product.c)};
+                       is_short ? 8 : registers_for(shape->k * shape->n, product.b),
+                       registers_for(shape->m * shape->n, product.c)};
   const auto [a, b, c] = product.registers;
-  const bool is_plain = std::ranges::all_of(types, [](const Type& type) { return type.packed == 1 && type.bits >= 4 && type.bits <= 64; });
+  const bool is_plain = std::ranges::all_of(
+      types, [](const Type& type) { return type.packed == 1 && type.bits >= 4 && type.bits <= 64; });
   return is_plain && a + b + c == instruction.in.size() && a * b * c != 0 ? std::optional(product) : std::nullopt;
 }
 
@@ -54,10 +59,11 @@ void run_product(const Instruction& instruction, Context& context) {
     read_fragment(b, context, b_slots, product.b, opaque_layout(b, b_slots.size() * elements_in_register(product.b)));
   } else {
     read_fragment(a, context, a_slots, product.a, factor_layout(m, product.a));
-    read_fragment(b, context, b_slots, product.b, [transposed = factor_layout(8, product.b)](unsigned lane, std::size_t i) {
-      const auto [column, row] = transposed(lane, i);
-      return std::pair(row, column);
-    });
+    read_fragment(b, context, b_slots, product.b,
+                  [transposed = factor_layout(8, product.b)](unsigned lane, std::size_t i) {
+                    const auto [column, row] = transposed(lane, i);
+                    return std::pair(row, column);
+                  });
   }
   read_fragment(c, context, std::span(instruction.in).last(product.registers[2]), product.c, sum_layout(m));
   multiply_add(a, b, c);
@@ -68,17 +74,22 @@ void run_product(const Instruction& instruction, Context& context) {
 }
 
 /// Moves the bytes of a tile whose lines lie `stride` elements apart, in as few requests as a warp can.
-void move_lines(const Instruction& instruction, Context& context, std::span<std::byte> bytes, std::size_t line_bytes, std::uint64_t stride) {
+void move_lines(const Instruction& instruction, Context& context, std::span<std::byte> bytes, std::size_t line_bytes,
+                std::uint64_t stride) {
   const Direction direction = instruction.has("store") ? Direction::store : Direction::load;
   const std::uint64_t start = context.uniform(instruction, 0) + instruction.offsets[0];
   const std::uint64_t step = stride * instruction.type.bits / 8;
-  const std::size_t size = std::size_t{1} << std::countr_zero(start | step | line_bytes | 16 | std::bit_floor(std::max<std::size_t>(bytes.size() / warp_lanes, 1)));
+  const std::size_t size = std::size_t{1}
+                           << std::countr_zero(start | step | line_bytes | 16 |
+                                               std::bit_floor(std::max<std::size_t>(bytes.size() / warp_lanes, 1)));
   for (std::size_t done = 0; done + size * warp_lanes <= bytes.size(); done += size * warp_lanes) {
     Lanes offsets;
-    for (unsigned lane = 0; lane < warp_lanes; ++lane) offsets[lane] = (done + lane * size) / line_bytes * step + (done + lane * size) % line_bytes;
+    for (unsigned lane = 0; lane < warp_lanes; ++lane)
+      offsets[lane] = (done + lane * size) / line_bytes * step + (done + lane * size) % line_bytes;
     const Access access(instruction, context, {direction, instruction.space, size, all_lanes}, offsets, start);
     for (unsigned lane = 0; lane < warp_lanes; ++lane)
-      direction == Direction::load ? access.read(lane, &bytes[done + lane * size]) : access.write(lane, &bytes[done + lane * size]);
+      direction == Direction::load ? access.read(lane, &bytes[done + lane * size])
+                                   : access.write(lane, &bytes[done + lane * size]);
   }
 }
 
@@ -91,12 +102,15 @@ void run_tile_access(const Instruction& instruction, Context& context) {
   const bool is_store = instruction.has("store");
   Tile tile(instruction.has("b") ? k : m, instruction.has("a") ? k : n);
   const std::size_t line = by_columns ? tile.rows() : tile.columns;
-  const auto bit_of = [&](std::size_t i) { return (by_columns ? i % tile.columns * line + i / tile.columns : i) * type.bits; };
+  const auto bit_of = [&](std::size_t i) {
+    return (by_columns ? i % tile.columns * line + i / tile.columns : i) * type.bits;
+  };
   const std::size_t size = tile.values.size() * type.bits / 8;
   std::vector<std::byte> bytes(size + sizeof(std::uint64_t));
 
   if (is_store) {
-    read_fragment(tile, context, std::span(instruction.in).subspan(1, instruction.in.size() - 1 - instruction.mode), type, sum_layout(m));
+    read_fragment(tile, context, std::span(instruction.in).subspan(1, instruction.in.size() - 1 - instruction.mode),
+                  type, sum_layout(m));
     for (std::size_t i = 0; i < tile.values.size(); ++i) {
       const std::uint64_t bits = bits_of_value(tile.values[i], type);
       std::memcpy(&bytes[bit_of(i) / 8], &bits, type.bytes());
@@ -112,7 +126,9 @@ void run_tile_access(const Instruction& instruction, Context& context) {
     tile.values[i] = value_of_bits(bits >> bit_of(i) % 8, type.is_real() && type.bits == 32 ? f32_type : type);
   }
   const Type& held = type.is_real() && type.bits == 32 ? f32_type : type;
-  if (is_factor) return write_fragment(tile, context, instruction.out, held, opaque_layout(tile, instruction.out.size() * elements_in_register(type)));
+  if (is_factor)
+    return write_fragment(tile, context, instruction.out, held,
+                          opaque_layout(tile, instruction.out.size() * elements_in_register(type)));
   write_fragment(tile, context, instruction.out, held, sum_layout(m));
 }
 
@@ -132,13 +148,15 @@ std::optional<Binding> bind_warp_matrix(Instruction& instruction) {
   if (instruction.name == "movmatrix") return Binding{run_transpose, 1, 1};
   if (!instruction.is({"mma", "wmma"})) return std::nullopt;
   const Type& type = instruction.type;
-  if (instruction.name == "wmma" && !instruction.has("mma") && matrix_shape(instruction) && type.bits >= 1 && type.bits <= 64 && type.packed == 1) {
+  if (instruction.name == "wmma" && !instruction.has("mma") && matrix_shape(instruction) && type.bits >= 1 &&
+      type.bits <= 64 && type.packed == 1) {
     // After the address come 2, 4 or 8 registers of a store, so a stride makes the inputs even.
     instruction.mode = instruction.in.size() % 2 == 0 ? 1 : 0;
     return Binding{run_tile_access, 0, 1};
   }
   // Left are sparse and scaled products, those of single bits, and Volta's four products in one warp.
-  if (product_of(instruction) && !modifier_index(instruction, {"sp", "sp::ordered_metadata", "kind::f8f6f4"})) return Binding{run_product, 1, 3};
+  if (product_of(instruction) && !modifier_index(instruction, {"sp", "sp::ordered_metadata", "kind::f8f6f4"}))
+    return Binding{run_product, 1, 3};
   instruction.support = Support::counted;
   return Binding{give_zeros};
 }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include <utility>
 #include "base/text.hpp"
 #include "traces/ptx/analyse/transactions.hpp"
 #include "traces/ptx/limits.hpp"
-#include <utility>
 
 namespace portent::ptx {
 namespace {
@@ -88,7 +88,8 @@ Access::Access(const Instruction& instruction, Context& context, const Request& 
   Space space = request.space;
   if (space == Space::generic && space_of_address(span_.lowest) == space_of_address(span_.highest)) {
     space = space_of_address(span_.lowest);
-    if (space != Space::global) span_ = survey(addresses_, bases, offset, window_bytes - 1, request.lanes, std::countr_zero(request.size));
+    if (space != Space::global)
+      span_ = survey(addresses_, bases, offset, window_bytes - 1, request.lanes, std::countr_zero(request.size));
   }
   if (!locate_together(space)) locate_apart(space);
   if (global_ != 0) count_global();
@@ -107,7 +108,8 @@ bool Access::locate_together(Space space) {
   if (is_on_chip(space)) {
     const std::size_t bytes = context_.warp.stack_bytes();
     if (span_.highest + request_.size > bytes) return false;
-    for (unsigned lane = 0; lane < warp_lanes; ++lane) places_[lane] = &context_.warp.stacks[lane * bytes + addresses_[lane]];
+    for (unsigned lane = 0; lane < warp_lanes; ++lane)
+      places_[lane] = &context_.warp.stacks[lane * bytes + addresses_[lane]];
     count_on_chip(space, request_.lanes);
     return true;
   }
@@ -116,8 +118,8 @@ bool Access::locate_together(Space space) {
   const Buffer* buffer = last;
   if (buffer == nullptr || !buffer->holds(span_.lowest, request_.size))
     buffer = nearest_buffer(context_.launch.buffers, span_.lowest);
-  if (buffer == nullptr || !buffer->holds(span_.lowest, request_.size) || !buffer->holds(span_.highest, request_.size) ||
-      (buffer->is_constant && request_.direction != Direction::load)) {
+  if (buffer == nullptr || !buffer->holds(span_.lowest, request_.size) ||
+      !buffer->holds(span_.highest, request_.size) || (buffer->is_constant && request_.direction != Direction::load)) {
     return false;
   }
   if (std::exchange(last, buffer) != buffer) use_buffer(*buffer);
@@ -175,16 +177,19 @@ void Access::locate_in_buffer(unsigned lane) {
   const std::uint64_t address = addresses_[lane];
   const Buffer* const buffer = nearest_buffer(context_.launch.buffers, address);
   if (buffer == nullptr)
-    fail(lane, fmt::format("at address {:#x}, outside every buffer", address), "give each pointer a buffer:BYTES argument");
+    fail(lane, fmt::format("at address {:#x}, outside every buffer", address),
+         "give each pointer a buffer:BYTES argument");
   const auto offset = static_cast<std::int64_t>(address - buffer->address);
   const bool is_outside = !buffer->holds(address, request_.size);
   const bool is_read_only = buffer->is_constant && request_.direction != Direction::load;
   const bool is_aligned = address % request_.size == 0;
   if (!buffer->is_constant) global_ |= Mask{1} << lane;
-  if (is_outside && is_aligned && buffer->memory != nullptr && forgives(lane, {buffer->memory, buffer->bytes}, offset)) return;
+  if (is_outside && is_aligned && buffer->memory != nullptr && forgives(lane, {buffer->memory, buffer->bytes}, offset))
+    return;
   if (is_outside || is_read_only || !is_aligned) {
     const char* const cause = is_outside ? "outside" : is_read_only ? "in the constant memory of" : "misaligned in";
-    fail(lane, fmt::format("at offset {}, {} {}, which has {} bytes", offset, cause, printable(buffer->name), buffer->bytes),
+    fail(lane,
+         fmt::format("at offset {}, {} {}, which has {} bytes", offset, cause, printable(buffer->name), buffer->bytes),
          is_outside ? "give a larger buffer, or check the grid and the size arguments" : "check the pointer");
   }
   use_buffer(*buffer);
@@ -224,8 +229,10 @@ void Access::fail_on_chip(unsigned lane, const char* memory, std::size_t bytes) 
   const std::uint64_t address = addresses_[lane];
   if (address + request_.size <= bytes)
     fail(lane, fmt::format("at the misaligned offset {}", address), "align the data to the size of the access");
-  fail(lane, fmt::format("at offset {}, outside the {} bytes of {} memory", static_cast<std::int32_t>(address), bytes, memory),
-       memory[0] == 's' ? "check the block's size, and give dynamic shared memory with --shared" : "check the index");
+  fail(
+      lane,
+      fmt::format("at offset {}, outside the {} bytes of {} memory", static_cast<std::int32_t>(address), bytes, memory),
+      memory[0] == 's' ? "check the block's size, and give dynamic shared memory with --shared" : "check the index");
 }
 
 void Access::count_on_chip(Space space, Mask lanes) const {
@@ -272,7 +279,8 @@ void Access::count_global() const {
     context_.warp.last_store = &instruction_;
     context_.warp.last_store_lanes = global_;
     if (cluster.memory.held_bytes() > max_written_bytes)
-      fail(first_lane(global_), fmt::format("after the launch has written {} bytes", max_written_bytes), "use a smaller problem, or leave --full out");
+      fail(first_lane(global_), fmt::format("after the launch has written {} bytes", max_written_bytes),
+           "use a smaller problem, or leave --full out");
   }
   if (!cluster.counts_traffic || !request_.is_counted) return;
 
@@ -334,7 +342,8 @@ void move_range(const Instruction& instruction, Context& context, Access::Reques
   Lanes steps;
   for (unsigned lane = 0; lane < warp_lanes; ++lane) steps[lane] = lane * request.size;
   for (std::size_t done = 0; done < bytes.size(); done += warp_lanes * request.size) {
-    request.lanes = static_cast<Mask>(low_bits(static_cast<int>(std::min<std::size_t>((bytes.size() - done) / request.size, warp_lanes))));
+    request.lanes = static_cast<Mask>(
+        low_bits(static_cast<int>(std::min<std::size_t>((bytes.size() - done) / request.size, warp_lanes))));
     const Access access(instruction, context, request, steps, address + done);
     each_lane(request.lanes, [&](unsigned lane) {
       std::byte* const own = &bytes[done + steps[lane]];

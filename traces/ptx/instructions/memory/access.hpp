@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "traces/ptx/run/machine.hpp"
 #include <span>
+#include "traces/ptx/run/machine.hpp"
 
 namespace portent::ptx {
 
@@ -17,7 +17,9 @@ enum class Direction : std::uint8_t { load, store, atomic };
 inline constexpr std::size_t max_access_bytes = 32;
 
 /// What one lane of a load, a store or an atomic moves. A 128-bit value counts as two elements.
-inline std::size_t element_bytes(const Instruction& instruction) { return std::min<std::size_t>(instruction.type.bytes(), 8); }
+inline std::size_t element_bytes(const Instruction& instruction) {
+  return std::min<std::size_t>(instruction.type.bytes(), 8);
+}
 std::size_t element_count(const Instruction& instruction);
 inline bool fits_one_access(const Instruction& instruction) {
   return element_bytes(instruction) != 0 && element_count(instruction) * element_bytes(instruction) <= max_access_bytes;

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "traces/ptx/instructions/memory/access.hpp"
-#include "traces/ptx/instructions/bind.hpp"
 #include <vector>
+#include "traces/ptx/instructions/bind.hpp"
+#include "traces/ptx/instructions/memory/access.hpp"
 #include "traces/ptx/instructions/memory/phase_barrier.hpp"
 
 // Asynchronous copies complete at once here, so waiting for them takes no step.
@@ -45,7 +45,8 @@ void run_bulk_copy(const Instruction& instruction, Context& context) {
     std::vector<std::byte> bytes(size);
     move_range(instruction, context, {.space = from, .address_input = 1}, input(1) + instruction.offsets[1], bytes);
     each_receiver(instruction, input(4), [&](auto there) {
-      move_range(instruction, context, {Direction::store, instruction.space}, there(input(0) + instruction.offsets[0]), bytes);
+      move_range(instruction, context, {Direction::store, instruction.space}, there(input(0) + instruction.offsets[0]),
+                 bytes);
       if (instruction.has("mbarrier::complete_tx::bytes"))
         complete_bytes(instruction, context, there(input(3) + instruction.offsets[2]), size);
     });

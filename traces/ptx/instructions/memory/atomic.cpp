@@ -49,7 +49,8 @@ std::uint64_t update_word(const Instruction& instruction, std::byte* place, std:
   return old;
 }
 
-std::uint64_t update_element(const Instruction& instruction, std::byte* place, bool is_contested, std::uint64_t b, std::uint64_t c) {
+std::uint64_t update_element(const Instruction& instruction, std::byte* place, bool is_contested, std::uint64_t b,
+                             std::uint64_t c) {
   const std::size_t size = element_bytes(instruction);
   if (is_contested && size == 2) return update_word<std::uint16_t>(instruction, place, b, c);
   if (is_contested && size == 4) return update_word<std::uint32_t>(instruction, place, b, c);
@@ -77,7 +78,8 @@ void run_atomic(const Instruction& instruction, Context& context) {
     if (place == nullptr) access.write(lane, copy.data());
   });
   // Adding zero is a common way to wait.
-  if (instruction.flow == Flow::poll || (instruction.mode == sum && instruction.is_in_loop && instruction.used_results > 0))
+  if (instruction.flow == Flow::poll ||
+      (instruction.mode == sum && instruction.is_in_loop && instruction.used_results > 0))
     access.note_poll();
 }
 
@@ -88,7 +90,9 @@ void run_wide_exchange(const Instruction& instruction, Context& context) {
   const std::scoped_lock lock(mutex);
   each_lane(context.active, [&](unsigned lane) {
     using Wide = std::array<std::uint64_t, 2>;
-    const auto operand = [&](std::size_t at) { return Wide{context[instruction.input(at)][lane], context[instruction.input(at + 1)][lane]}; };
+    const auto operand = [&](std::size_t at) {
+      return Wide{context[instruction.input(at)][lane], context[instruction.input(at + 1)][lane]};
+    };
     Wide old{};
     access.read(lane, std::as_writable_bytes(std::span(old)).data());
     const Wide next = instruction.mode != swap_if_equal ? operand(1) : old == operand(1) ? operand(3) : old;
@@ -134,12 +138,14 @@ std::uint64_t combine(const Instruction& instruction, std::uint64_t old, std::ui
 }
 
 std::optional<Binding> bind_atomic(Instruction& instruction) {
-  const std::optional<std::uint32_t> combination = instruction.is({"atom", "red"}) ? combination_of(instruction) : std::nullopt;
+  const std::optional<std::uint32_t> combination =
+      instruction.is({"atom", "red"}) ? combination_of(instruction) : std::nullopt;
   if (!combination || !fits_one_access(instruction)) return std::nullopt;
   instruction.mode = *combination;
   if (*combination == exchange || *combination == swap_if_equal) instruction.flow = Flow::poll;
   const std::size_t elements = element_count(instruction);
-  return Binding{instruction.type.bits > 64 ? run_wide_exchange : run_atomic, instruction.name == "atom" ? elements : 0, 1 + elements};
+  return Binding{instruction.type.bits > 64 ? run_wide_exchange : run_atomic, instruction.name == "atom" ? elements : 0,
+                 1 + elements};
 }
 
 }  // namespace portent::ptx

@@ -20,14 +20,16 @@ std::uint64_t element_at(const std::byte* place) {
 }
 
 template <class Element>
-PORTENT_VECTORISED void gather(Lanes& result, Mask lanes, const Access& access, std::size_t offset, bool is_dense, Width width) {
+PORTENT_VECTORISED void gather(Lanes& result, Mask lanes, const Access& access, std::size_t offset, bool is_dense,
+                               Width width) {
   const Places& places = access.places();
   const std::byte* const first = places[0] + offset;
   if (access.is_uniform()) {
     const std::uint64_t value = width.extend(element_at<Element>(first));
     set_lanes(result, lanes, [&](unsigned /*lane*/) { return value; });
   } else if (is_dense) {
-    set_lanes(result, lanes, [&](std::size_t lane) { return width.extend(element_at<Element>(first + lane * sizeof(Element))); });
+    set_lanes(result, lanes,
+              [&](std::size_t lane) { return width.extend(element_at<Element>(first + lane * sizeof(Element))); });
   } else {
     set_lanes(result, lanes, [&](unsigned lane) { return width.extend(element_at<Element>(places[lane] + offset)); });
   }
@@ -48,7 +50,8 @@ void run_load(const Instruction& instruction, Context& context) {
   const std::size_t count = instruction.mode;
   if (access.is_direct() && instruction.flow != Flow::poll) {
     for (std::size_t i = 0; i < count; ++i)
-      gather<Element>(context[instruction.out[i]], context.active, access, i * sizeof(Element), count == 1 && access.is_dense(), width);
+      gather<Element>(context[instruction.out[i]], context.active, access, i * sizeof(Element),
+                      count == 1 && access.is_dense(), width);
   } else if (count == 1 && access.read_made_up(context[instruction.out[0]])) {
     for (std::uint64_t& value : context[instruction.out[0]]) value = width.extend(value);
   } else {
@@ -71,7 +74,8 @@ void run_store(const Instruction& instruction, Context& context) {
   if (instruction.mode == 1 && access.is_direct()) {
     const Lanes& values = context[instruction.in[1]];
     if (access.is_dense()) return store_densely<Element>(access.places()[0], values);
-    return each_lane(context.active, [&](unsigned lane) { std::memcpy(access.places()[lane], &values[lane], sizeof(Element)); });
+    return each_lane(context.active,
+                     [&](unsigned lane) { std::memcpy(access.places()[lane], &values[lane], sizeof(Element)); });
   }
   LaneBytes bytes{};
   each_lane(context.active, [&](unsigned lane) {
@@ -86,14 +90,16 @@ template <class Element>
 void run_announced_store(const Instruction& instruction, Context& context) {
   run_store<Element>(instruction, context);
   each_lane(context.active, [&](unsigned lane) {
-    complete_bytes(instruction, context, context[instruction.in.back()][lane] + instruction.offsets[1], instruction.mode * sizeof(Element));
+    complete_bytes(instruction, context, context[instruction.in.back()][lane] + instruction.offsets[1],
+                   instruction.mode * sizeof(Element));
   });
 }
 
 template <class Element>
 Binding bind_elements(const Instruction& instruction) {
   if (instruction.name != "st") return {run_load<Element>, instruction.mode, 1};
-  return {instruction.has("mbarrier::complete_tx::bytes") ? run_announced_store<Element> : run_store<Element>, 0, 1 + std::size_t{instruction.mode}};
+  return {instruction.has("mbarrier::complete_tx::bytes") ? run_announced_store<Element> : run_store<Element>, 0,
+          1 + std::size_t{instruction.mode}};
 }
 
 }  // namespace

@@ -24,7 +24,15 @@ struct PhaseBarrier {
 static_assert(sizeof(PhaseBarrier) == 8);
 
 /// The modes, in the order of bind_phase_barrier().
-enum PhaseOperation : std::uint32_t { initialise, arrives, arrives_and_leaves, tests, tries, expects_bytes, gets_bytes };
+enum PhaseOperation : std::uint32_t {
+  initialise,
+  arrives,
+  arrives_and_leaves,
+  tests,
+  tries,
+  expects_bytes,
+  gets_bytes
+};
 
 std::uint64_t apply_phase_operation(const Instruction& instruction, PhaseBarrier& barrier, std::uint64_t operand) {
   const std::uint32_t phase = barrier.phase;
@@ -56,7 +64,12 @@ void change_barrier(const Access& access, unsigned lane, Change change) {
 
 template <class Change>
 void change_barrier_at(const Instruction& instruction, Context& context, std::uint64_t address, Change change) {
-  const Access access(instruction, context, {.direction = Direction::atomic, .space = Space::shared, .size = sizeof(PhaseBarrier), .lanes = 1, .is_counted = false},
+  const Access access(instruction, context,
+                      {.direction = Direction::atomic,
+                       .space = Space::shared,
+                       .size = sizeof(PhaseBarrier),
+                       .lanes = 1,
+                       .is_counted = false},
                       context[zero_slot], address % window_bytes);
   change_barrier(access, 0, [&](PhaseBarrier& barrier) {
     change(barrier);
@@ -96,7 +109,8 @@ void arrive_at(const Instruction& instruction, Context& context, std::uint64_t a
 }
 
 Binding bind_phase_barrier(Instruction& instruction) {
-  const auto mode = modifier_index(instruction, {"init", "arrive", "arrive_drop", "test_wait", "try_wait", "expect_tx", "complete_tx"});
+  const auto mode = modifier_index(
+      instruction, {"init", "arrive", "arrive_drop", "test_wait", "try_wait", "expect_tx", "complete_tx"});
   if (!mode) return {give_zeros};
   instruction.mode = *mode;
   if (*mode == tests || *mode == tries) instruction.flow = Flow::poll;

@@ -25,9 +25,8 @@ inline std::uint64_t in_block_of_rank(std::uint64_t address, std::uint64_t rank)
 template <class Action>
 void each_receiver(const Instruction& instruction, std::uint64_t ranks, Action action) {
   if (!instruction.has("multicast::cluster")) return action([](std::uint64_t address) { return address; });
-  each_lane(static_cast<Mask>(ranks & low_bits(16)), [&](unsigned rank) {
-    action([rank](std::uint64_t address) { return in_block_of_rank(address, rank); });
-  });
+  each_lane(static_cast<Mask>(ranks & low_bits(16)),
+            [&](unsigned rank) { action([rank](std::uint64_t address) { return in_block_of_rank(address, rank); }); });
 }
 
 }  // namespace portent::ptx

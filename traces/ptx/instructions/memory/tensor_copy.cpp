@@ -22,7 +22,8 @@ struct TensorCopy {
   std::uint64_t map() const { return is_store ? input(0) + instruction.offsets[0] : input(1) + instruction.offsets[1]; }
   std::int64_t corner(std::size_t axis) const { return static_cast<std::int32_t>(input((is_store ? 1 : 2) + axis)); }
   std::uint64_t shared() const {
-    return (is_store ? input(1 + instruction.mode) + instruction.offsets[1] : input(0) + instruction.offsets[0]) & low_bits(32);
+    return (is_store ? input(1 + instruction.mode) + instruction.offsets[1] : input(0) + instruction.offsets[0]) &
+           low_bits(32);
   }
   std::uint64_t barrier() const { return input(2 + instruction.mode) + instruction.offsets[2]; }
   std::uint64_t ranks() const { return input(3 + instruction.mode); }
@@ -31,11 +32,14 @@ struct TensorCopy {
 std::optional<TensorMap> read_map(const TensorCopy& copy) {
   if (copy.context.launch.host == nullptr) return std::nullopt;
   TensorMap map;
-  move_range(copy.instruction, copy.context, {.is_counted = false}, copy.map(), std::as_writable_bytes(std::span(&map, 1)));
+  move_range(copy.instruction, copy.context, {.is_counted = false}, copy.map(),
+             std::as_writable_bytes(std::span(&map, 1)));
   double bytes = static_cast<double>(map.strides[0]);
   for (std::size_t axis = 0; axis < copy.instruction.mode; ++axis) bytes *= map.box[axis];
-  if (map.mark == TensorMap::known_mark && bytes > 0 && bytes <= static_cast<double>(copy.context.block.shared.size())) return map;
-  fault(copy.context, copy.instruction, copy.lane, "copies a tensor whose map does not fit it", "make the map with cuTensorMapEncodeTiled");
+  if (map.mark == TensorMap::known_mark && bytes > 0 && bytes <= static_cast<double>(copy.context.block.shared.size()))
+    return map;
+  fault(copy.context, copy.instruction, copy.lane, "copies a tensor whose map does not fit it",
+        "make the map with cuTensorMapEncodeTiled");
 }
 
 /// Rows and parts of rows outside the tensor are left out.
@@ -52,8 +56,8 @@ void move_box(const TensorCopy& copy, const TensorMap& map, std::span<std::byte>
       address += position * map.strides[axis];
     }
     if (!is_inside) continue;
-    move_range(copy.instruction, copy.context, {copy.is_store ? Direction::store : Direction::load, Space::global}, address,
-               box.subspan((row * map.box[0] + first - copy.corner(0)) * element, (end - first) * element));
+    move_range(copy.instruction, copy.context, {copy.is_store ? Direction::store : Direction::load, Space::global},
+               address, box.subspan((row * map.box[0] + first - copy.corner(0)) * element, (end - first) * element));
   }
 }
 

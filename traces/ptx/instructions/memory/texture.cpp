@@ -25,7 +25,8 @@ Texture made_up_texture(const Instruction& instruction, Context& context) {
   context.cluster.counts.remark(Remark::made_up_texture, instruction.line);
   const std::size_t axes = filtered_axes(instruction) + (is_layered(instruction) ? 1 : 0);
   const std::size_t values = instruction.name == "sust" ? 4 : std::clamp<std::size_t>(instruction.used_results, 1, 4);
-  Texture texture{.address = context.launch.texture_room + (((context.uniform(instruction, 0) + instruction.in[0]) % 32) << room_bits),
+  Texture texture{.address = context.launch.texture_room +
+                             (((context.uniform(instruction, 0) + instruction.in[0]) % 32) << room_bits),
                   .channel = instruction.type.is_real() ? f32_type : u32_type,
                   .channels = instruction.name == "tld4" ? 1 : std::bit_ceil(values)};
   for (std::size_t axis = 0; axis < axes; ++axis) texture.size[axis] = std::int64_t{1} << ((room_bits - 4) / axes);
@@ -64,7 +65,8 @@ Position position_of(const Instruction& instruction, const Context& context, con
     position[axis] = std::isnan(value) ? 0 : std::clamp(value * scale, -0x1p40, 0x1p40);
   }
   if (is_layered(instruction)) {
-    position[axes] = std::min(static_cast<double>(context[instruction.in[1]][lane] & low_bits(32)), static_cast<double>(texture.size[axes] - 1));
+    position[axes] = std::min(static_cast<double>(context[instruction.in[1]][lane] & low_bits(32)),
+                              static_cast<double>(texture.size[axes] - 1));
   }
   return position;
 }
@@ -81,11 +83,13 @@ std::optional<std::int64_t> inside_edge(std::int64_t index, std::int64_t size, E
 std::optional<std::uint64_t> address_of_texel(const Texture& texture, const Position& position) {
   Dim3 index{};
   for (std::size_t axis = 0; axis < index.size(); ++axis) {
-    const auto inside = inside_edge(static_cast<std::int64_t>(std::floor(position[axis])), texture.size[axis], texture.edges[axis]);
+    const auto inside =
+        inside_edge(static_cast<std::int64_t>(std::floor(position[axis])), texture.size[axis], texture.edges[axis]);
     if (!inside) return std::nullopt;
     index[axis] = *inside;
   }
-  return texture.address + (index[2] * texture.size[1] + index[1]) * texture.row_bytes + index[0] * texture.texel_bytes();
+  return texture.address + (index[2] * texture.size[1] + index[1]) * texture.row_bytes +
+         index[0] * texture.texel_bytes();
 }
 
 Texel decode_texel(const Texture& texture, const std::byte* bytes) {
@@ -94,15 +98,17 @@ Texel decode_texel(const Texture& texture, const std::byte* bytes) {
   for (std::size_t i = 0; i < texture.channels; ++i) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, bytes + i * texture.channel.bytes(), texture.channel.bytes());
-    texel[i] = texture.channel.is_real() ? decode_real(bits, texture.channel) : static_cast<double>(static_cast<std::int64_t>(width.extend(bits)));
+    texel[i] = texture.channel.is_real() ? decode_real(bits, texture.channel)
+                                         : static_cast<double>(static_cast<std::int64_t>(width.extend(bits)));
     if (texture.gives_unit_values) texel[i] = std::max(texel[i] / static_cast<double>(width.mask ^ width.sign), -1.0);
   }
   return texel;
 }
 
 /// One request: the texel at each lane's position, moved by `step`.
-std::array<Texel, warp_lanes> fetch_texels(const Instruction& instruction, Context& context, const Texture& texture, Mask lanes,
-                                           const std::array<Position, warp_lanes>& positions, const Position& step) {
+std::array<Texel, warp_lanes> fetch_texels(const Instruction& instruction, Context& context, const Texture& texture,
+                                           Mask lanes, const std::array<Position, warp_lanes>& positions,
+                                           const Position& step) {
   std::array<Texel, warp_lanes> texels{};
   Lanes addresses{};
   Mask inside = 0;
@@ -113,7 +119,8 @@ std::array<Texel, warp_lanes> fetch_texels(const Instruction& instruction, Conte
     inside |= address ? Mask{1} << lane : 0;
     std::ranges::copy(texture.border, texels[lane].begin());
   });
-  const Access access(instruction, context, {Direction::load, Space::global, texture.texel_bytes(), inside, 1}, addresses, 0);
+  const Access access(instruction, context, {Direction::load, Space::global, texture.texel_bytes(), inside, 1},
+                      addresses, 0);
   each_lane(inside, [&](unsigned lane) {
     std::array<std::byte, 16> bytes{};
     access.read(lane, bytes.data());
@@ -160,13 +167,15 @@ void fetch_from(const Instruction& instruction, Context& context, Texture textur
   for (std::size_t i = 0; i < std::min<std::size_t>(instruction.out.size(), 4); ++i) {
     each_lane(lanes, [&](unsigned lane) {
       const double value = results[lane][i];
-      context[instruction.out[i]][lane] = gives_reals ? encode_real(value, real) : static_cast<std::int64_t>(value) & low_bits(32);
+      context[instruction.out[i]][lane] =
+          gives_reals ? encode_real(value, real) : static_cast<std::int64_t>(value) & low_bits(32);
     });
   }
 }
 
 void run_texture(const Instruction& instruction, Context& context) {
-  each_texture(instruction, context, [&](const Texture& texture, Mask lanes) { fetch_from(instruction, context, texture, lanes); });
+  each_texture(instruction, context,
+               [&](const Texture& texture, Mask lanes) { fetch_from(instruction, context, texture, lanes); });
 }
 
 /// suld.b and sust.b, whose x counts bytes.
@@ -174,7 +183,8 @@ void access_surface(const Instruction& instruction, Context& context, Texture su
   const bool is_store = instruction.name == "sust";
   const std::size_t count = std::size_t{1} << modifier_index(instruction, {"", "v2", "v4"}).value_or(0);
   const std::size_t each = instruction.type.bytes();
-  surface.size[0] = std::max<std::int64_t>(surface.size[0] * static_cast<std::int64_t>(surface.texel_bytes()) / static_cast<std::int64_t>(count * each), 1);
+  surface.size[0] = std::max<std::int64_t>(
+      surface.size[0] * static_cast<std::int64_t>(surface.texel_bytes()) / static_cast<std::int64_t>(count * each), 1);
   surface.channel = instruction.type;
   surface.channels = count;
   surface.edges.fill(instruction.has("clamp") || context.launch.host == nullptr ? Edge::clamp : Edge::border);
@@ -184,11 +194,14 @@ void access_surface(const Instruction& instruction, Context& context, Texture su
     Position position = position_of(instruction, context, surface, lane);
     position[0] /= static_cast<double>(count * each);
     const std::optional<std::uint64_t> address = address_of_texel(surface, position);
-    if (!address && instruction.has("trap")) fault(context, instruction, lane, "reaches outside a surface", "check the coordinates");
+    if (!address && instruction.has("trap"))
+      fault(context, instruction, lane, "reaches outside a surface", "check the coordinates");
     addresses[lane] = address.value_or(0);
     inside |= address ? Mask{1} << lane : 0;
   });
-  const Access access(instruction, context, {is_store ? Direction::store : Direction::load, Space::global, count * each, inside, 1}, addresses, 0);
+  const Access access(instruction, context,
+                      {is_store ? Direction::store : Direction::load, Space::global, count * each, inside, 1},
+                      addresses, 0);
   each_lane(lanes, [&](unsigned lane) {
     std::array<std::byte, max_access_bytes> bytes{};
     if (!is_store && has_lane(inside, lane)) access.read(lane, bytes.data());
@@ -204,7 +217,8 @@ void access_surface(const Instruction& instruction, Context& context, Texture su
 }
 
 void run_surface(const Instruction& instruction, Context& context) {
-  each_texture(instruction, context, [&](const Texture& surface, Mask lanes) { access_surface(instruction, context, surface, lanes); });
+  each_texture(instruction, context,
+               [&](const Texture& surface, Mask lanes) { access_surface(instruction, context, surface, lanes); });
 }
 
 /// Where the place of a texel cannot be worked out, each lane is taken to bring 4 bytes of its own.
