@@ -64,6 +64,19 @@ constexpr const char* scale_kernel = R"(.entry scale(.param .u64 data) {
     ld.global.f32 %v, [%p]; add.f32 %v, %v, %v; st.global.f32 [%p], %v;
   })";
 
+/// Five points, on rows of 2,048 values that have a margin of one row and one column.
+constexpr const char* stencil_kernel = R"(.entry stencil(.param .u64 out, .param .u64 in) {
+    .reg .f32 %v<5>; .reg .b32 %x, %y, %t; .reg .b64 %from, %to;
+    ld.param.u64 %to, [out]; ld.param.u64 %from, [in];
+    mov.u32 %x, %ctaid.x; mov.u32 %t, %tid.x; mad.lo.u32 %x, %x, 32, %t;
+    mov.u32 %y, %ctaid.y; mov.u32 %t, %tid.y; mad.lo.u32 %y, %y, 8, %t;
+    mad.lo.u32 %t, %y, 2048, %x; mad.wide.u32 %from, %t, 4, %from; mad.wide.u32 %to, %t, 4, %to;
+    ld.global.f32 %v0, [%from+8196]; ld.global.f32 %v1, [%from+4]; ld.global.f32 %v2, [%from+8192];
+    ld.global.f32 %v3, [%from+8200]; ld.global.f32 %v4, [%from+16388];
+    add.f32 %v1, %v1, %v2; add.f32 %v1, %v1, %v3; add.f32 %v1, %v1, %v4; fma.rn.f32 %v1, %v0, -4.0, %v1;
+    fma.rn.f32 %v0, %v1, 0.1, %v0; st.global.f32 [%to], %v0;
+  })";
+
 void trace_on_one_core(benchmark::State& state, const std::string& text, const ptx::EmulationRequest& request) {
   const tbb::global_control one_core(tbb::global_control::max_allowed_parallelism, 1);
   double instructions = 0;
@@ -90,6 +103,20 @@ void trace_grid(benchmark::State& state) {
                     {{state.range(0), 1, 1}, {256, 1, 1}, {fmt::format("buffer:{}:random", 1024 * state.range(0))}});
 }
 
+/// Every block, on stored data and with its traffic analysed, as the first launch of a program is.
+void run_in_full(benchmark::State& state, const std::string& text, ptx::EmulationRequest request) {
+  request.full = true;
+  trace_on_one_core(state, text, request);
+}
+
+const ptx::EmulationRequest whole_sgemm{{16, 16, 1}, {32, 32, 1}, {"buffer:1MiB", "buffer:1MiB", "buffer:1MiB", "512"}};
+
+BENCHMARK_CAPTURE(run_in_full, tiled_sgemm, tiled_sgemm(), whole_sgemm)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(run_in_full, naive_sgemm, naive_sgemm(), whole_sgemm)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(run_in_full, stencil, stencil_kernel, {{64, 1024, 1}, {32, 8, 1}, {"buffer:65MiB", "buffer:65MiB"}})
+    ->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(run_in_full, nine_instructions, scale_kernel, {{65536, 1, 1}, {256, 1, 1}, {"buffer:64MiB"}})
+    ->Unit(benchmark::kMillisecond);
 BENCHMARK(trace_grid)->Arg(10'000)->Arg(1'000'000)->Arg(100'000'000)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(trace_sgemm, tiled_4096, tiled_sgemm())->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(trace_sgemm, naive_4096, naive_sgemm())->Unit(benchmark::kMillisecond);

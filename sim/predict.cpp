@@ -177,8 +177,13 @@ Prediction predict_run(const PreparedRun& run, const std::vector<Device>& target
   if (!run.trace().also.empty() && !model.reads_further_profiles)
     prediction.notes.push_back(fmt::format("{} uses the first profile alone; replay uses them all", model.name));
   if (run.reference() != nullptr) prediction.reference = *run.reference();
-  if (run.has_timeline())
+  if (run.has_timeline() && !run.trace().timeline->is_modelled)
     prediction.baseline_wall_s = prediction.reference_wall_s = measured_wall_s(*run.trace().timeline);
+  if (run.has_timeline() && !prediction.baseline_wall_s && prediction.reference_time_s) {
+    std::vector<double> times_s(run.trace().kernels.size());
+    std::ranges::transform(run.trace().kernels, times_s.begin(), measured_time_s);
+    prediction.baseline_wall_s = run.replay(times_s, *run.reference()).wall_s;
+  }
 
   std::vector<Estimator> estimators(run.trace().kernels.size());
   for (const std::size_t i : run.kernels()) {

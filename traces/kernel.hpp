@@ -94,6 +94,8 @@ struct Work {
   Quantity revisit_bytes;
   /// The standard error of the counts, as a share of them, where only some of the blocks were emulated.
   Quantity sampling_error;
+  /// A profiler counted the bytes, and the curves say only how those would change with a cache's size.
+  bool has_profiled_traffic = false;
 
   bool operator==(const Work&) const = default;
 };

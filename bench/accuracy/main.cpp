@@ -8,6 +8,7 @@
 
 #include "api/portent.hpp"
 #include "base/io/output_file.hpp"
+#include "bench/accuracy/emulation.hpp"
 #include "bench/accuracy/pages.hpp"
 #include "bench/accuracy/suites.hpp"
 #include "bench/accuracy/tables.hpp"
@@ -91,8 +92,14 @@ void renew_accuracy(const std::string& folder, bool only_fits) {
 
 int main(int argc, char** argv) {
   try {
-    portent::validation::renew_accuracy(argc > 1 ? argv[1] : "../shared",
-                                        argc > 2 && argv[2] == std::string("--fit-only"));
+    using namespace portent::validation;
+    const std::string data = argc > 1 ? argv[1] : "../shared";
+    const std::string option = argc > 2 ? argv[2] : "";
+    if (option == "--emulated" && argc > 3) {
+      portent::rewrite_tables("docs/accuracy.md", {{"emulation", emulation_table(measured_suites(data), argv[3])}});
+    } else {
+      renew_accuracy(data, option == "--fit-only");
+    }
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;

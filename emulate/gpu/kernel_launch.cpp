@@ -101,7 +101,7 @@ class LaunchRunner {
   }
 
   void leave_out(LaunchOutcome like) {
-    gpu_.budget.exceed(label_of(kernel_));
+    if (!gpu_.budget.has_been_exceeded()) gpu_.budget.exceed(label_of(kernel_));
     like.is_whole = false;
     settle(std::move(like), true);
   }
@@ -140,9 +140,10 @@ class LaunchRunner {
       return gpu_.journal.fail_once(fmt::format("{} failed: {}", label_of(kernel_), error.what()));
     }
     past_.is_too_long = true;
-    gpu_.journal.warn_once(fmt::format(
-        "{} failed, perhaps on results that were not computed; {}", label_of(kernel_),
-        past_.last.variant != nullptr ? "it is taken to work as it did before" : "it is missing from the trace"));
+    gpu_.journal.warn_once(
+        fmt::format("{} failed, perhaps on results that were not computed, and {}: {}", label_of(kernel_),
+                    past_.last.variant != nullptr ? "is taken to work as it did before" : "is missing from the trace",
+                    error.what()));
   }
 
   void take(ptx::GridRun run, bool is_analysed) {

@@ -11,6 +11,7 @@
 #include "base/limits.hpp"
 #include "emulate/journal.hpp"
 #include "traces/import/import.hpp"
+#include "traces/import/merge/merge_emulation.hpp"
 
 namespace portent::emulation {
 namespace {
@@ -82,7 +83,7 @@ class JournalReader {
 
   JournalContents finish() {
     Trace& trace = contents_.trace;
-    trace.tools = {"emulate"};
+    trace.tools = {emulation_tool};
     if (!trace.kernels.empty() && trace.kernels.back().launches == 0) trace.kernels.pop_back();
     for (std::size_t i = 0; i < trace.kernels.size(); ++i) {
       const auto [launches, log_bytes] = revisits_[i];

@@ -68,6 +68,7 @@ void write_work(JsonWriter& json, const Work& work) {
   write_reuse(json, "l1_reuse", work.l1_reuse);
   write_reuse(json, "l2_reuse", work.l2_reuse);
   if (work.depends_on_made_up_data) json.field("depends_on_made_up_data", true);
+  if (work.has_profiled_traffic) json.field("has_profiled_traffic", true);
   json.end_object();
 }
 

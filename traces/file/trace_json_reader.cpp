@@ -70,6 +70,7 @@ void read_work(const JsonValue& object, Work& work) {
   work.l1_reuse = reuse_from_json(object.find("l1_reuse"));
   work.l2_reuse = reuse_from_json(object.find("l2_reuse"));
   if (const auto flag = object.find("depends_on_made_up_data")) work.depends_on_made_up_data = flag->flag();
+  if (const auto flag = object.find("has_profiled_traffic")) work.has_profiled_traffic = flag->flag();
 }
 
 void read_observation(const JsonValue& object, Observation& observed) {

@@ -15,6 +15,7 @@
 #include "traces/import/amd/rocprof_files.hpp"
 #include "traces/import/kernels/library_calls.hpp"
 #include "traces/import/merge/merge.hpp"
+#include "traces/import/merge/merge_emulation.hpp"
 #include "traces/import/merge/profiled_gpu.hpp"
 #include "traces/import/merge/reference_choice.hpp"
 #include "traces/import/preamble.hpp"
@@ -128,7 +129,8 @@ Trace import_one_run(const std::vector<std::string>& paths, const ImportOptions&
   const Location where{join(paths, ", ")};
   if (parts.empty())
     throw Error(where, "no file there is in a known format", "name the folder that the profiler wrote, or its export");
-  if (named) parts.front().reference.spec = options.reference;
+  if (const auto profile = std::ranges::find_if_not(parts, is_emulation); named)
+    (profile != parts.end() ? *profile : parts.front()).reference.spec = options.reference;
   std::vector<FurtherProfile> further;
   for (Trace& part : parts) std::ranges::move(std::exchange(part.also, {}), std::back_inserter(further));
   Trace trace = parts.size() == 1 ? std::move(parts.front()) : merge_traces(std::move(parts), &catalog);

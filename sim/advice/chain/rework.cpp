@@ -47,7 +47,7 @@ Figures figures_of(Kernel& kernel, Resource resource) {
     case Resource::dram:
       return {{&w.dram_bytes, &w.dram_read_bytes, &w.dram_write_bytes, &w.footprint_bytes}, {&busy.dram, &busy.memory}};
     case Resource::atomics:
-      return {{&w.atomic_ops}};
+      return {{&w.atomic_ops, &w.atomic_chain}};
     default:
       return {};
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/units.hpp"
+#include "sim/replay/kernel/kernel_replay.hpp"
 
 namespace portent {
 namespace {
@@ -13,8 +14,8 @@ double reuse_of(double asked_bytes, double missed_bytes) {
   return asked_bytes > missed_bytes ? 1 - missed_bytes / asked_bytes : 0;
 }
 
-Traffic emulated_traffic(const Kernel& kernel, const Constants& constants) {
-  const Work& work = kernel.work;
+/// Of a launch that starts with empty caches.
+Traffic traffic_on_curve(const Work& work, const Constants& constants) {
   const std::vector<ReusePoint>& curve = work.l2_reuse;
   Traffic traffic;
   traffic.fixed_bytes = traffic.most_bytes = curve.front().miss_bytes;
@@ -31,11 +32,18 @@ Traffic emulated_traffic(const Kernel& kernel, const Constants& constants) {
     const double growth = std::max(curve[i].capacity_bytes - curve[i - 1].capacity_bytes, 1.0);
     if (saved > 0) traffic.steps.push_back({curve[i - 1].capacity_bytes, 1 / growth, saved});
   }
-  // The curve starts with empty caches. A launch finds its data there if all that was touched since their last use
-  // fits; where that is unknown, a launch that was timed or repeated is taken to follow itself.
+  return traffic;
+}
+
+Traffic emulated_traffic(const Kernel& kernel, const Constants& constants) {
+  const Work& work = kernel.work;
+  Traffic traffic = traffic_on_curve(work, constants);
+  // A launch finds its data in the cache if all that was touched since their last use fits; where that is unknown, a
+  // launch that was timed or repeated is taken to follow itself.
   if (!kernel.observed.cold_caches && (work.revisit_bytes || kernel.observed.duration_s || kernel.launches > 1)) {
     const double between = std::max(work.revisit_bytes.value_or(0), traffic.footprint_bytes);
-    traffic.steps.push_back({constants.warm_from * between, 1 / (constants.warm_width * between), first_touches});
+    traffic.steps.push_back(
+        {constants.warm_from * between, 1 / (constants.warm_width * between), work.l2_reuse.back().miss_bytes});
   }
   return traffic;
 }
@@ -49,6 +57,18 @@ double retainable_bytes(const Kernel& kernel, const Load& load, double kept_byte
   const double written = kernel.work.l2_write_bytes.value_or(
       writes_overflowed ? hidden : std::min(hidden * constants.hidden_write_share, load.dram_bytes));
   return load.dram_write_bytes + std::min(hidden, written);
+}
+
+/// Puts the reuse that an emulator saw in place of the guess at it, as far as it explains the counted bytes.
+void follow_curve(const Work& work, double counted_bytes, const Constants& constants, Traffic& traffic) {
+  const Traffic curve = traffic_on_curve(work, constants);
+  const double expected = std::max(traffic_past_l2(curve, traffic.reference_l2_bytes), 1.0);
+  const double explained = std::min((traffic.fixed_bytes + traffic.capacity_bytes) / expected, 1.0);
+  const double guessed = std::min(traffic.capacity_bytes, std::max(counted_bytes - expected, 0.0));
+  traffic.fixed_bytes += traffic.capacity_bytes - guessed + explained * (curve.fixed_bytes - expected);
+  traffic.capacity_bytes = guessed;
+  traffic.steps = curve.steps;
+  for (TrafficStep& step : traffic.steps) step.saved_bytes *= explained;
 }
 
 }  // namespace
@@ -82,7 +102,7 @@ double traffic_past_l1(const Load& load, double size_ratio, const Constants& con
 
 Traffic traffic_of(const Kernel& kernel, const Load& load, const Device* reference, const Constants& constants) {
   const Work& work = kernel.work;
-  if (!work.l2_reuse.empty()) return emulated_traffic(kernel, constants);
+  if (!work.l2_reuse.empty() && !work.has_profiled_traffic) return emulated_traffic(kernel, constants);
   Traffic traffic;
   traffic.fixed_bytes = load.dram_bytes;
   traffic.most_bytes = std::max(load.l2_bytes, load.dram_bytes);
@@ -108,6 +128,7 @@ Traffic traffic_of(const Kernel& kernel, const Load& load, const Device* referen
   traffic.fixed_bytes = load.dram_bytes - traffic.capacity_bytes + std::min(traffic.retainable_bytes, kept);
   if (kernel.observed.cold_caches)
     traffic.least_bytes = std::min(load.dram_bytes - load.dram_write_bytes, kept) * constants.cold_read_share;
+  if (!work.l2_reuse.empty()) follow_curve(work, load.dram_bytes, constants, traffic);
   return traffic;
 }
 

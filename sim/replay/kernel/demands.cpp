@@ -179,7 +179,7 @@ Job job_of(const Kernel& kernel, const Device* reference, const Constants& const
   job.ilp = std::max(kernel.work.ilp.value_or(constants.typical_ilp), 1.0);
   job.loads_in_flight = std::max(kernel.work.loads_in_flight.value_or(constants.typical_loads_in_flight), 1.0);
   job.traffic = traffic_of(kernel, job.load, reference, constants);
-  job.l1_reuse = kernel.work.l1_reuse;
+  if (!kernel.work.has_profiled_traffic) job.l1_reuse = kernel.work.l1_reuse;
   job.knows_grid = kernel.shape.grid.has_value();
   job.has_own_matrix_code =
       !kernel.operation &&

@@ -40,6 +40,7 @@ Kernel any_kernel() {
   for (int i = any_below(3); i > 0; --i) kernel.work.l1_reuse.push_back({any_amount(), any_amount()});
   for (int i = any_below(3); i > 0; --i) kernel.work.l2_reuse.push_back({any_amount(), any_amount()});
   kernel.work.depends_on_made_up_data = any_below(2) > 0;
+  kernel.work.has_profiled_traffic = any_below(2) > 0;
   kernel.observed.cold_caches = any_below(2) > 0;
   kernel.is_from_library = any_below(2) > 0;
   if (any_below(2) == 0) return kernel;

@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "traces/coverage.hpp"
+#include "traces/import/merge/merge_emulation.hpp"
 #include "traces/import/merge/merge_kernels.hpp"
 #include "traces/import/merge/profiled_gpu.hpp"
 #include "traces/totals.hpp"
@@ -77,6 +78,7 @@ auto rank_as_witness(const Trace& part) {
 /// Two exports of one recording agree on the kernel time to its rounding; two ranks of a job do not.
 bool is_other_process(const Trace& first, const Trace& part) {
   if (!first.timeline || !part.timeline || first.tools != part.tools) return false;
+  if (is_emulation(first)) return true;  // No two tools write one, so there is no second view of it.
   const PartSummary a = summary_of_part(first);
   const PartSummary b = summary_of_part(part);
   return !a.has_counters && !b.has_counters &&
@@ -132,10 +134,7 @@ Trace merge_descriptions(const std::vector<Trace>& parts, const Catalog& catalog
   return merged;
 }
 
-}  // namespace
-
-Trace merge_traces(std::vector<Trace> parts, const Catalog* catalog) {
-  const Catalog& known = catalog != nullptr ? *catalog : builtin_catalog();
+Trace merge_views(std::vector<Trace> parts, const Catalog& known) {
   Trace merged = merge_descriptions(parts, known);
   std::erase_if(parts, [](const Trace& part) { return part.kernels.empty() && !part.timeline; });
   if (parts.empty()) return merged;
@@ -156,6 +155,29 @@ Trace merge_traces(std::vector<Trace> parts, const Catalog* catalog) {
   for (std::size_t i = 1; i < parts.size(); ++i) {
     if (!is_process[i]) merge_kernels(merged, parts[i].kernels, usual_core_mhz);
   }
+  return merged;
+}
+
+}  // namespace
+
+Trace merge_traces(std::vector<Trace> parts, const Catalog* catalog) {
+  const Catalog& known = catalog != nullptr ? *catalog : builtin_catalog();
+  const auto is_profile = [](const Trace& part) { return !is_emulation(part) && !part.kernels.empty(); };
+  if (std::ranges::none_of(parts, is_emulation) || std::ranges::none_of(parts, is_profile))
+    return merge_views(std::move(parts), known);
+
+  // The GPU that an emulated program was told it had says nothing of the one that was profiled.
+  const auto profiles = std::ranges::stable_partition(parts, is_emulation);
+  std::vector<Trace> views(std::move_iterator(profiles.begin()), std::move_iterator(profiles.end()));
+  parts.erase(profiles.begin(), profiles.end());
+  Trace merged = merge_views(std::move(views), known);
+  const Trace emulation = merge_views(std::move(parts), known);
+  const auto profiled = gpu_if_known(known, merged.reference);
+  const auto told = gpu_if_known(known, emulation.reference);
+  merge_emulation(merged, emulation, profiled && told && profiled->id == told->id);
+  append_new_lines(merged.tools, emulation.tools);
+  append_new_lines(merged.notes, emulation.notes);
+  if (!merged.peak_memory_bytes) merged.peak_memory_bytes = emulation.peak_memory_bytes;
   return merged;
 }
 

@@ -141,15 +141,17 @@ void parse_statement(Lexer& lexer, Function& function, std::size_t scope, const 
   parse_instruction(lexer, std::move(statement), function);
 }
 
-/// .loc FILE LINE COLUMN, and .file FILE "PATH", end with their line.
-SourceLine parse_source_line(Lexer& lexer) {
+/// .loc FILE LINE COLUMN, and .file FILE "PATH", end with their line. Inlined code has more after the column, and
+/// follows the .loc of its caller.
+SourceLine parse_source_line(Lexer& lexer, SourceLine source) {
   const std::size_t line = lexer.line();
   lexer.take();
-  SourceLine source;
-  for (std::uint64_t* number : {&source.file, &source.line}) {
+  std::uint64_t column = 0;
+  for (std::uint64_t* number : {&source.file, &source.line, &column}) {
     if (lexer.line() == line && lexer.at_number()) *number = parse_count(lexer);
   }
-  if (lexer.line() == line) lexer.skip_line();
+  if (lexer.line() != line) return {source.file, source.line, source.file, source.line};
+  lexer.skip_line();
   return source;
 }
 
@@ -171,7 +173,7 @@ void parse_scope(Lexer& lexer, Function& function, std::size_t parent, int depth
     if (lexer.accept("{")) {
       parse_scope(lexer, function, scope, depth + 1, source);
     } else if (lexer.peek() == ".loc") {
-      source = parse_source_line(lexer);
+      source = parse_source_line(lexer, source);
     } else if (lexer.peek() == ".file") {
       lexer.skip_line();
     } else if (lexer.accept(".pragma")) {

@@ -47,6 +47,9 @@ struct Variable {
 struct SourceLine {
   std::uint64_t file = 0;
   std::uint64_t line = 0;
+  /// Of inlined code: the line of the function that it ended up in.
+  std::uint64_t outer_file = 0;
+  std::uint64_t outer_line = 0;
 };
 
 struct Statement {

@@ -27,10 +27,16 @@ void fault(const Context& context, const Instruction& instruction, unsigned lane
            const std::string& remedy) {
   const Routine& routine =
       context.warp.frames.empty() ? context.launch.program.routines.front() : *context.warp.frames.back().routine;
-  const auto file = routine.module->source_files.find(instruction.source.file);
-  const bool has_source = file != routine.module->source_files.end();
-  const std::string source =
-      has_source ? fmt::format(", at {}:{},", printable(file->second), instruction.source.line) : "";
+  const auto place = [&](std::uint64_t number, std::uint64_t line) {
+    const auto file = routine.module->source_files.find(number);
+    return file != routine.module->source_files.end() ? fmt::format("{}:{}", printable(file->second), line) : "";
+  };
+  const std::string inner = place(instruction.source.file, instruction.source.line);
+  const std::string outer = place(instruction.source.outer_file, instruction.source.outer_line);
+  const bool has_source = !outer.empty();
+  const std::string source = !has_source      ? ""
+                             : inner == outer ? fmt::format(", at {},", outer)
+                                              : fmt::format(", at {} (in {}),", outer, inner);
   const std::string who = thread_name(context.launch, context.block, context.warp, lane);
   throw Error({routine.module->file, instruction.line}, fmt::format("{}{} {}", who, source, problem),
               context.launch.host == nullptr ? remedy

@@ -1,0 +1,69 @@
+#include <doctest/doctest.h>
+
+#include <csignal>
+
+#include "tests/emulate/harness.hpp"
+#include "tests/support/schema.hpp"
+
+namespace portent::test {
+
+TEST_CASE("a program's status is its own, and its faults are named") {
+  if (!has_program("nvcc")) return;
+  const TempDir folder;
+  const std::string program = build_with_nvcc(folder, "troubles.cu", {"-cudart=shared", "-lineinfo"});
+
+  const Emulated whole = emulate_program({program, "status"});
+  CHECK(whole.status == 7);
+  CHECK(whole.out == "cudaSuccess: 262144\n");
+  CHECK(*whole.trace.kernels.at(0).work.atomic_ops > 0);
+  CHECK(*whole.trace.kernels.at(0).work.atomic_chain >= 4096 * 2);  // At least one update from each warp.
+
+  const Emulated overrun = emulate_program({program, "overrun"});
+  CHECK(overrun.status == 1);
+  CHECK(contains(overrun.out, "cudaErrorIllegalAddress"));
+  for (const char* part : {"'count'", "troubles.cu:7", "thread (5, 0, 0) of block (2, 0, 0)"})
+    CHECK_MESSAGE(contains(overrun.err, part), overrun.err);
+  CHECK(emulate_program({program, "host"}).out == "cudaErrorIllegalAddress: 0\n");
+
+  const Emulated aborted = emulate_program({program, "abort"});
+  CHECK(aborted.status == 128 + SIGABRT);
+  CHECK(aborted.trace.kernels.size() == 1);
+
+  const Emulated sampled = emulate_program({program}, {"--budget", "0"});
+  CHECK(contains(sampled.err, "results are wrong from here on"));
+  CHECK(sampled.out != whole.out);
+  CHECK(relative_error(*sampled.trace.kernels.at(0).work.issued_lanes, *whole.trace.kernels.at(0).work.issued_lanes) <
+        0.01);
+  CHECK(contains(sampled.trace.notes.at(0), "budget"));
+}
+
+TEST_CASE("PTX is found however it is packed") {
+  if (!has_program("nvcc")) return;
+  const TempDir folder;
+  for (const char* packing : {"--no-compress", "--compress-mode=speed", "--compress-mode=size"}) {
+    const std::string program = build_with_nvcc(folder, "troubles.cu", {"-cudart=shared", packing});
+    CHECK(emulate_program({program}).out == "cudaSuccess: 262144\n");
+  }
+}
+
+TEST_CASE("a static runtime, or a program without PTX, gets the flag that mends it") {
+  if (!has_program("nvcc")) return;
+  const TempDir folder;
+  const Emulated linked_in = emulate_program({build_with_nvcc(folder, "troubles.cu", {})});
+  CHECK(linked_in.status == 1);
+  CHECK(contains(linked_in.err, "-cudart shared"));
+  const Emulated machine_code = emulate_program(
+      {build_with_nvcc(folder, "troubles.cu", {"-cudart=shared", "-gencode=arch=compute_80,code=sm_80"})});
+  CHECK(machine_code.status != 0);
+  CHECK_MESSAGE(contains(machine_code.err, "code=compute_"), machine_code.err);
+}
+
+TEST_CASE("a program that makes no CUDA call leaves no trace") {
+  const Emulated result = emulate_program({"echo", "--help"});
+  CHECK(result.out == "--help\n");
+  CHECK(result.status == 1);
+  CHECK(result.trace.kernels.empty());
+  CHECK(contains(emulate_program({"no-such-program"}).err, "no-such-program"));
+}
+
+}  // namespace portent::test
