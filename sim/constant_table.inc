@@ -174,7 +174,7 @@ PORTENT_CONSTANT(fixed, least_l3_over_dram, 1.2, 1, 10, "1", "The same for a las
 PORTENT_CONSTANT(fixed, added_l3_over_dram, 2.5, 1, 20, "1", "Bandwidth of a last-level cache given to a GPU without one, over its pins'")
 PORTENT_CONSTANT(fixed, l3_held_share, 0.5, 0, 1, "share", "A memory-side cache holds all of a working set up to this part of its size")
 PORTENT_CONSTANT(fixed, far_copy_share, 0.5, 0, 1, "share", "Lines of a partitioned L2 that are also held in the other partition")
-PORTENT_CONSTANT(fixed, chained_atomic_cycles, 2, 0.1, 100, "cycles", "Time of L2 for each of the atomic updates of one sector")
+PORTENT_CONSTANT(fixed, chained_atomic_cycles, 1.3, 0.1, 100, "cycles", "Time of a slice of L2 for each turn of atomic updates")
 PORTENT_CONSTANT(fixed, staging_gbs, 12, 1, 100, "GB/s", "Rate of a copy from or to pageable memory in an emulated program")
 PORTENT_CONSTANT(fixed, warm_from, 0.8, 0.1, 4, "1", "Size of L2, over an emulated working set, from which a launch finds what the last one left")
 PORTENT_CONSTANT(fixed, warm_width, 0.5, 0.01, 10, "1", "Further size by which it finds all of it")

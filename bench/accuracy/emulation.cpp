@@ -17,19 +17,24 @@
 namespace portent::validation {
 namespace {
 
-/// The first launch of the kernel that a row is about, if it has the row's shape. The suite does not tell a template's
-/// instances apart, so of those it is the nearest in instructions.
+/// The first launch of the kernel that a row is about, if it has the row's shape. The suite has only a piece of a
+/// template's name, so of its instances it is the one with the row's precisions that is nearest in instructions.
 const Kernel* first_launch_of(const Kernel& row, const Trace& trace) {
   const auto distance = [&](const Kernel& kernel) {
-    return std::abs(std::log(kernel.work.thread_instructions.value_or(1) / row.work.thread_instructions.value_or(1)));
+    const auto differs = [&](Quantity Work::* flops) {
+      return ((kernel.work.*flops).value_or(0) > 0) != ((row.work.*flops).value_or(0) > 0);
+    };
+    return std::pair(differs(&Work::fp32_flops) || differs(&Work::fp64_flops),
+                     std::abs(std::log(*kernel.work.thread_instructions / *row.work.thread_instructions)));
   };
-  const KernelSignature signature = signature_of(row.name);
+  const bool is_piece = row.name.find_first_of(",>") != std::string::npos;
   std::set<std::string> seen;
   const Kernel* best = nullptr;
   for (const Kernel& kernel : trace.kernels) {
-    const bool is_like = seen.insert(kernel.name).second && kernel.shape.grid == row.shape.grid &&
-                         kernel.shape.block == row.shape.block &&
-                         signature_agreement(signature, signature_of(kernel.name)) > 0;
+    const bool is_named = is_piece ? kernel.name.find(row.name) != std::string::npos
+                                   : signature_agreement(signature_of(row.name), signature_of(kernel.name)) > 0;
+    const bool is_like = seen.insert(kernel.name).second && is_named && kernel.shape.grid == row.shape.grid &&
+                         kernel.shape.block == row.shape.block;
     if (is_like && (best == nullptr || distance(kernel) < distance(*best))) best = &kernel;
   }
   return best;
@@ -79,7 +84,8 @@ std::string time_row(const char* label, const std::vector<TrialResult>& results,
 std::string time_rows(Suite suite, const std::map<std::size_t, Kernel>& emulated, const Constants& constants) {
   std::vector<TrialResult> untimed;
   for (const auto& [row, kernel] : emulated) {
-    const Estimate estimate = replay_model().estimate({kernel, nullptr, device_of_row(suite, row), constants}, nullptr);
+    const Estimate estimate =
+        find_model("replay").estimate({kernel, nullptr, device_of_row(suite, row), constants}, nullptr);
     untimed.push_back({.trial = {row, row},
                        .measured_s = *suite.measurements[row].kernel.observed.duration_s,
                        .predicted_s = estimate.time_s,
@@ -89,13 +95,13 @@ std::string time_rows(Suite suite, const std::map<std::size_t, Kernel>& emulated
   std::erase_if(suite.trials, [&](const Trial& trial) {
     return !emulated.contains(trial.source) || !emulated.contains(trial.target);
   });
-  const std::vector<TrialResult> alone = run_trials(suite, suite.trials, replay_model(), constants);
+  const std::vector<TrialResult> alone = run_trials(suite, suite.trials, find_model("replay"), constants);
   for (const auto& [row, kernel] : emulated)
     suite.measurements[row].kernel = with_emulation(suite.measurements[row].kernel, kernel);
   return time_row("Median error of time, with no measurement", untimed, "25%") +
          time_row("The same from another GPU's profile alone", alone, "") +
          time_row("The same from that profile merged with the emulation",
-                  run_trials(suite, suite.trials, replay_model(), constants), "below that");
+                  run_trials(suite, suite.trials, find_model("replay"), constants), "below that");
 }
 
 }  // namespace

@@ -18,6 +18,10 @@ enum class Residence : std::uint8_t {
   internal,    ///< The runtime's, which does not count as in use.
 };
 
+inline bool is_on_host(Residence residence) {
+  return residence == Residence::pinned || residence == Residence::registered;
+}
+
 /// The bytes of one allocation that a launch or a copy touched.
 struct Touch {
   std::uint64_t address = 0;  ///< Of the allocation.

@@ -21,6 +21,8 @@ namespace {
 constexpr double equal_work = 0.02;
 constexpr double like_work = 0.25;
 constexpr std::size_t most_remembered_launches = 256;
+/// Host memory up to this size holds flags and results, which cost a kernel little.
+constexpr std::uint64_t largest_flag_bytes = 4096;
 /// Past the budget: warp instructions after which a block is stopped, and a sample grows no more.
 constexpr std::int64_t longest_sampled_block = 100'000'000;
 constexpr double most_sampling_effort = 4e7;
@@ -146,6 +148,14 @@ class LaunchRunner {
                     error.what()));
   }
 
+  void warn_if_on_host(const ptx::Buffer& buffer) {
+    if (!is_on_host(gpu_.memory.residence_of(buffer)) || buffer.bytes <= largest_flag_bytes) return;
+    gpu_.journal.warn_once(
+        fmt::format("{} uses the host's memory in place; it is predicted as if that were the GPU's, which may be many "
+                    "times too fast",
+                    label_of(kernel_)));
+  }
+
   void take(ptx::GridRun run, bool is_analysed) {
     if (!run.is_whole) {
       past_.is_too_long = true;
@@ -157,6 +167,7 @@ class LaunchRunner {
     bool is_stale = !run.is_whole;
     for (const auto& [buffer, access] : std::exchange(run.accesses, {})) {
       outcome.buffers.push_back({buffer->address, access});
+      if (is_analysed) warn_if_on_host(*buffer);
       is_stale = is_stale || (access.is_read && DeviceMemory::is_stale(*buffer));
     }
     if (run.is_whole || is_analysed) outcome.variant = &variant_of(std::move(run), is_analysed);

@@ -26,9 +26,8 @@ const ptx::Buffer* buffer_of(const Gpu& gpu, const Region& region, const Extent&
   return nullptr;
 }
 
-bool is_on_host(const Gpu& gpu, const ptx::Buffer* buffer) {
-  return buffer == nullptr || gpu.memory.residence_of(*buffer) == Residence::pinned ||
-         gpu.memory.residence_of(*buffer) == Residence::registered;
+bool is_host_side(const Gpu& gpu, const ptx::Buffer* buffer) {
+  return buffer == nullptr || is_on_host(gpu.memory.residence_of(*buffer));
 }
 
 template <class Action>
@@ -57,7 +56,7 @@ void add_transfer(Gpu& gpu, Stream& stream, EventKind kind, double bytes, bool i
 
 void note_written(Gpu& gpu, const ptx::Buffer& buffer, double bytes, bool is_stale) {
   gpu.memory.note_write(buffer, is_stale, bytes >= static_cast<double>(buffer.bytes));
-  if (!is_on_host(gpu, &buffer)) gpu.memory.touch({{buffer.address, bytes}});
+  if (!is_host_side(gpu, &buffer)) gpu.memory.touch({{buffer.address, bytes}});
 }
 
 }  // namespace
@@ -73,8 +72,8 @@ StreamWork copy_work(Gpu& gpu, const Region& to, const Region& from, const Exten
     each_row(extent, [&](auto row_of) { std::memmove(row_of(to), row_of(from), extent.width); });
     if (target != nullptr)
       note_written(gpu, *target, bytes_of(extent), source != nullptr && DeviceMemory::is_stale(*source));
-    const bool to_host = is_on_host(gpu, target);
-    const bool from_host = is_on_host(gpu, source);
+    const bool to_host = is_host_side(gpu, target);
+    const bool from_host = is_host_side(gpu, source);
     const bool is_pageable = target == nullptr || source == nullptr;
     if (!to_host || !from_host) {
       add_transfer(gpu, stream,

@@ -92,7 +92,8 @@ TEST_CASE("a cuBLAS GEMM is computed, and traced as an operation") {
   REQUIRE_MESSAGE(result.status == 0, result.err);
   const Operation& call = result.trace.kernels.at(0).operation.value();
   CHECK(call.precision == Precision::fp32);
-  CHECK(std::tuple(*call.m, *call.n, *call.k) == std::tuple(48, 32, 16));
+  // cuBLAS goes by columns, so its m and n are an operation's n and m.
+  CHECK(std::tuple(*call.n, *call.m, *call.k) == std::tuple(48, 32, 16));
 }
 
 }  // namespace portent::test

@@ -59,8 +59,8 @@ TEST_CASE("a static runtime, or a program without PTX, gets the flag that mends 
 }
 
 TEST_CASE("a program that makes no CUDA call leaves no trace") {
-  const Emulated result = emulate_program({"echo", "--help"});
-  CHECK(result.out == "--help\n");
+  const Emulated result = emulate_program({"echo", "--budget", "-o"});
+  CHECK(result.out == "--budget -o\n");
   CHECK(result.status == 1);
   CHECK(result.trace.kernels.empty());
   CHECK(contains(emulate_program({"no-such-program"}).err, "no-such-program"));

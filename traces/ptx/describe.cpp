@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "traces/import/kernels/kernel_list.hpp"
 #include "traces/ptx/analyse/dependence.hpp"
+#include "traces/ptx/analyse/transactions.hpp"
 #include "traces/ptx/analyse/work.hpp"
 #include "traces/ptx/limits.hpp"
 
@@ -40,6 +41,17 @@ double typical_resident_blocks(const LaunchShape& shape) {
   const double fitting = std::min({threads / block, registers / (block * *shape.registers),
                                    shared_bytes / std::max(*shape.shared_bytes, 1.0), blocks});
   return std::max(std::floor(fitting), 1.0);
+}
+
+/// Spills are taken as half stores and half loads.
+StackUse stack_use_of(const LinkedKernel& linked, const Counts& counts, const Kernel& kernel) {
+  const double loaded = counts.local_load_sectors * sector_bytes;
+  const double stored = counts.local_store_sectors * sector_bytes;
+  const double spilled = std::max(*kernel.work.local_bytes - loaded - stored, 0.0) / 2;
+  double frames = linked.resources ? linked.resources->spill_bytes / 2 : 0;
+  for (const Routine& routine : linked.program.routines) frames += static_cast<double>(routine.frame_bytes);
+  return {loaded + spilled, stored + spilled,
+          std::min(frames * volume(*kernel.shape.block), (stored + spilled) / volume(*kernel.shape.grid))};
 }
 
 /// "a (line 3), b (line 9)" for the instructions of this kind that ran.
@@ -151,7 +163,8 @@ Kernel describe_launch(const LinkedKernel& linked, const Launch& launch, const G
   Counts counts = run.counts;
   if (counts.remarks.contains(Remark::made_up_tensor_map)) counts.unaddressed_bytes += counts.announced_bytes;
   kernel.work = work_of(linked.program, linked.mixes, counts, linked.resources ? linked.resources->spill_bytes : 0);
-  describe_traffic(run.reuse, counts, typical_resident_blocks(kernel.shape), kernel.work);
+  describe_traffic(run.reuse, counts, stack_use_of(linked, counts, kernel), typical_resident_blocks(kernel.shape),
+                   kernel.work);
   if (run.sampling_error > 0) kernel.work.sampling_error = Quantity::derived(run.sampling_error);
   kernel.work.depends_on_made_up_data |= run.was_cut;
   return kernel;

@@ -60,11 +60,12 @@ double retainable_bytes(const Kernel& kernel, const Load& load, double kept_byte
 }
 
 /// Puts the reuse that an emulator saw in place of the guess at it, as far as it explains the counted bytes.
-void follow_curve(const Work& work, double counted_bytes, const Constants& constants, Traffic& traffic) {
+void follow_curve(const Work& work, const Constants& constants, Traffic& traffic) {
   const Traffic curve = traffic_on_curve(work, constants);
   const double expected = std::max(traffic_past_l2(curve, traffic.reference_l2_bytes), 1.0);
   const double explained = std::min((traffic.fixed_bytes + traffic.capacity_bytes) / expected, 1.0);
-  const double guessed = std::min(traffic.capacity_bytes, std::max(counted_bytes - expected, 0.0));
+  const double guessed =
+      std::max(traffic.capacity_bytes - explained * (expected - work.l2_reuse.back().miss_bytes), 0.0);
   traffic.fixed_bytes += traffic.capacity_bytes - guessed + explained * (curve.fixed_bytes - expected);
   traffic.capacity_bytes = guessed;
   traffic.steps = curve.steps;
@@ -128,7 +129,7 @@ Traffic traffic_of(const Kernel& kernel, const Load& load, const Device* referen
   traffic.fixed_bytes = load.dram_bytes - traffic.capacity_bytes + std::min(traffic.retainable_bytes, kept);
   if (kernel.observed.cold_caches)
     traffic.least_bytes = std::min(load.dram_bytes - load.dram_write_bytes, kept) * constants.cold_read_share;
-  if (!work.l2_reuse.empty()) follow_curve(work, load.dram_bytes, constants, traffic);
+  if (!work.l2_reuse.empty()) follow_curve(work, constants, traffic);
   return traffic;
 }
 

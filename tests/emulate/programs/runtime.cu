@@ -77,10 +77,11 @@ void check_cooperative_launch() {
   CALL(cudaMallocManaged(&values, blocks * 256 * sizeof(int)));
   std::iota(values, values + blocks * 256, 0);
   void* arguments[] = {&values};
-  CALL(cudaLaunchCooperativeKernel(reverse, blocks, 256, arguments));
+  const auto* const kernel = reinterpret_cast<const void*>(reverse);
+  CALL(cudaLaunchCooperativeKernel(kernel, blocks, 256, arguments));
   CALL(cudaDeviceSynchronize());
   for (int i = 0; i < blocks * 256; ++i) EXPECT(values[i] == blocks * 256 - 1 - i);
-  EXPECT(cudaLaunchCooperativeKernel(reverse, blocks * resident + 1, 256, arguments) ==
+  EXPECT(cudaLaunchCooperativeKernel(kernel, blocks * resident + 1, 256, arguments) ==
          cudaErrorCooperativeLaunchTooLarge);
 }
 

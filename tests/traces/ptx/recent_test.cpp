@@ -45,6 +45,21 @@ TEST_CASE("tcgen05's products are counted, and its commit arrives") {
   CHECK(*work.matrix_ops[Precision::fp16] == 10 * 2 * 128 * 64 * 16);
 }
 
+TEST_CASE("local memory is interleaved by lane, and its stores reach L2") {
+  const auto store_at = [](const std::string& offset) {
+    return work_of_body(".local .align 4 .b8 own[128]; mov.u32 %r1, own; mad.lo.u32 %r1, %t, " + offset +
+                        ", %r1; st.local.u32 [%r1], %t;");
+  };
+  CHECK(*store_at("0").l2_write_bytes == 128);
+  CHECK(*store_at("4").l2_write_bytes == 32 * 32);
+}
+
+TEST_CASE("atomic updates take turns by sector, and by lane where reals collide") {
+  CHECK(*work_of_body("red.global.add.u32 [%out], 1;", 32, 10).atomic_chain == 10);
+  CHECK(*work_of_body("red.global.add.f32 [%out], 1.0;", 32, 10).atomic_chain == 10 * 32);
+  CHECK(*work_of_body("mad.wide.u32 %d1, %t, 4, %out; red.global.add.u32 [%d1], 1;", 32, 10).atomic_chain == 10 * 4);
+}
+
 TEST_CASE("a hidden parameter is read") {
   const ptx::Module module =
       ptx::parse_module("k.ptx", ".entry k(.param .u64 a, .hidden .param .align 8 .b8 b[128]) { ret; }");

@@ -97,24 +97,20 @@ Kernel with_emulation(Kernel profiled, const Kernel& emulated) {
   if (!has_counters(profiled)) work = {};
   const bool counts_bytes = work.dram_bytes || work.dram_read_bytes;
   const bool counts_instructions = work.issued_lanes || work.thread_instructions;
-  Kernel seen = emulated;
-  if (counts_bytes) {
-    // Totals and their parts must come from one source.
-    for (const auto part : {&Work::dram_bytes, &Work::dram_read_bytes, &Work::dram_write_bytes}) seen.work.*part = {};
-    if (work.l2_bytes) seen.work.l2_write_bytes = {};
-  }
-  if (counts_instructions) {
-    for (const auto part : {&Work::issued_lanes, &Work::thread_instructions, &Work::lane_utilisation})
-      seen.work.*part = {};
-  }
-  if (counts_bytes && counts_instructions) seen.work.depends_on_made_up_data = false;
-  // Requests and passes are counted by the warp.
-  if (work.lane_width && *work.lane_width != seen.work.lane_width.value_or(0)) {
-    for (const auto part : {&Work::issued_lanes, &Work::global_load_requests, &Work::global_store_requests,
-                            &Work::shared_requests, &Work::shared_atomic_requests})
-      seen.work.*part = {};
-  }
-  fill_absent_figures(profiled, seen);
+  const Work& seen = emulated.work;
+  Kernel lent{.shape = emulated.shape};
+  // Estimates of single classes of instructions would not add up with counted ones, or with another warp's width.
+  if (!counts_instructions && (!work.lane_width || work.lane_width.optional() == seen.lane_width.optional()))
+    lent.work = seen;
+  for (const auto figure : {&Work::dram_bytes, &Work::dram_read_bytes, &Work::dram_write_bytes})
+    lent.work.*figure = counts_bytes ? Quantity() : seen.*figure;
+  for (const auto figure :
+       {&Work::footprint_bytes, &Work::revisit_bytes, &Work::atomic_chain, &Work::l2_write_bytes, &Work::l2_bytes})
+    lent.work.*figure = seen.*figure;
+  lent.work.l1_reuse = seen.l1_reuse;
+  lent.work.l2_reuse = seen.l2_reuse;
+  lent.work.depends_on_made_up_data = seen.depends_on_made_up_data && !(counts_bytes && counts_instructions);
+  fill_absent_figures(profiled, lent);
   work.has_profiled_traffic = counts_bytes && !work.l2_reuse.empty();
   return profiled;
 }

@@ -15,9 +15,10 @@ void add_counts(Counts& total, const Counts& part, double weight) {
       total.*traffic.*figure += weight * part.*traffic.*figure;
     }
   }
-  for (const auto figure : {&Counts::atomic_lanes, &Counts::unaddressed_bytes, &Counts::unaddressed_write_bytes,
-                            &Counts::announced_bytes, &Counts::shared_atomic_requests, &Counts::local_bytes,
-                            &Counts::shared_requests, &Counts::shared_passes, &Counts::shared_conflicts}) {
+  for (const auto figure :
+       {&Counts::atomic_lanes, &Counts::unaddressed_bytes, &Counts::unaddressed_write_bytes, &Counts::announced_bytes,
+        &Counts::shared_atomic_requests, &Counts::local_load_sectors, &Counts::local_store_sectors,
+        &Counts::shared_requests, &Counts::shared_passes, &Counts::shared_conflicts}) {
     total.*figure += weight * part.*figure;
   }
   for (const Precision in : all_precisions) total.described_matrix_ops[in] += weight * part.described_matrix_ops[in];

@@ -48,7 +48,8 @@ struct Counts {
   /// That barriers were told to expect, which is all that PTX shows of the size of a tensor load.
   double announced_bytes = 0;
   ByPrecision<double> described_matrix_ops;  ///< Of products whose shape is an operand.
-  double local_bytes = 0;
+  double local_load_sectors = 0;
+  double local_store_sectors = 0;
   double shared_requests = 0;
   double shared_atomic_requests = 0;
   double shared_passes = 0;

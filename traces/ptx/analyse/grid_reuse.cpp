@@ -99,7 +99,7 @@ void fit_to_extent(const Extent& extent, double blocks, BufferReuse& reuse) {
   reuse.cold_share = cold;
 }
 
-/// A sector that several sampled blocks update is taken to be common to all that they stand for.
+/// A place that several sampled blocks update is taken to be common to all that they stand for.
 double longest_atomic_chain(const Sample& sample, const SampledBlocks& blocks) {
   struct Turns {
     int blocks = 0;

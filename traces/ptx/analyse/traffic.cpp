@@ -66,20 +66,23 @@ class Footprint {
 struct CacheModel {
   const GridReuse& reuse;
   const Counts& counts;
+  const StackUse& stack;
   Footprint footprint;
   double blocks_per_sm;
   double wave;  ///< Blocks that run at once.
 };
 
-/// L1 writes through, but joins about half of the stores that closely follow one to the same sector: 1.50 M sectors
-/// reach L2 in Nsight Compute's sample of strided stores, which asks for 2.36 M and fills 0.79 M.
+/// L1 writes through, local memory too, but joins about half of the stores that closely follow one to the same
+/// sector: 1.50 M sectors reach L2 in Nsight Compute's sample of strided stores, which asks for 2.36 M and fills 0.79
+/// M.
 double l2_write_bytes(const CacheModel& model) {
   constexpr double store_buffer_bytes = 16 * kibi;
   const double close = repeat_misses(model.reuse.repeated_stores,
                                      [&](double sectors) { return 1 - miss_share(sectors, store_buffer_bytes); });
   const Counts& counts = model.counts;
   const double joined = std::clamp(close - counts.atomics.sectors, 0.0, counts.stores.sectors) / 2;
-  return (counts.stores.sectors - joined + counts.atomics.sectors) * bytes_per_sector + counts.unaddressed_write_bytes;
+  return (counts.stores.sectors - joined + counts.atomics.sectors) * bytes_per_sector + counts.unaddressed_write_bytes +
+         model.stack.stored_bytes;
 }
 
 /// Neighbouring blocks run on different SMs, so only what all blocks read is found there again.
@@ -91,7 +94,10 @@ double bytes_past_l1(const CacheModel& model, double capacity_bytes) {
   });
   for (const BufferReuse& buffer : model.reuse.buffers)
     misses += buffer.fetched * (1 - buffer.common_share * later_blocks * still_there);
-  return misses * bytes_per_sector + l2_write_bytes(model) + model.counts.unaddressed_bytes;
+  const double stack_misses =
+      miss_share(model.stack.bytes_per_block * model.blocks_per_sm / bytes_per_sector, capacity_bytes);
+  return misses * bytes_per_sector + l2_write_bytes(model) + model.counts.unaddressed_bytes +
+         stack_misses * model.stack.loaded_bytes;
 }
 
 /// Blocks of one wave move through their data together, so they meet what they share while it is fresh.
@@ -109,6 +115,9 @@ double bytes_past_l2(const CacheModel& model, double capacity_bytes, bool writes
     }
     misses += share * (writes ? buffer.written : buffer.fetched);
   }
+  // A block's stack takes the place of an earlier one's, so it leaves the cache only if a wave's do not fit.
+  const double stack_sectors = model.stack.bytes_per_block / bytes_per_sector;
+  if (writes) misses += stack_sectors * model.reuse.blocks * miss_share(stack_sectors * model.wave, capacity_bytes);
   return misses * bytes_per_sector + (writes ? model.counts.unaddressed_write_bytes : model.counts.unaddressed_bytes);
 }
 
@@ -127,8 +136,13 @@ std::vector<ReusePoint> curve_of(double smallest_bytes, int doublings, Misses mi
 
 }  // namespace
 
-void describe_traffic(const GridReuse& reuse, const Counts& counts, double resident_blocks, Work& work) {
-  const CacheModel model{reuse, counts, Footprint(reuse), std::clamp(reuse.blocks / typical_sms, 1.0, resident_blocks),
+void describe_traffic(const GridReuse& reuse, const Counts& counts, const StackUse& stack, double resident_blocks,
+                      Work& work) {
+  const CacheModel model{reuse,
+                         counts,
+                         stack,
+                         Footprint(reuse),
+                         std::clamp(reuse.blocks / typical_sms, 1.0, resident_blocks),
                          std::min(reuse.blocks, typical_sms * resident_blocks)};
   const auto bytes = [](double value) { return Quantity::derived(std::round(value)); };
   work.l1_reuse = curve_of(8 * kibi, 6, [&](double capacity) { return bytes_past_l1(model, capacity); });

@@ -85,6 +85,18 @@ Sectors sectors_of(const Lanes& addresses, Mask lanes, std::size_t size, bool wa
   return sectors;
 }
 
+std::size_t local_sectors_of(const Lanes& offsets, Mask lanes, std::size_t size) {
+  constexpr unsigned lanes_per_sector = sector_bytes / bank_bytes;
+  std::size_t rows = 0;
+  each_lane(lanes, [&](unsigned lane) {
+    for (unsigned other = lane - lane % lanes_per_sector; other < lane; ++other) {
+      if (has_lane(lanes, other) && offsets[other] / bank_bytes == offsets[lane] / bank_bytes) return;
+    }
+    ++rows;
+  });
+  return rows * std::max<std::size_t>(size / bank_bytes, 1);
+}
+
 BankPasses bank_passes(const Lanes& addresses, Mask lanes, std::size_t size, bool each_lane_counts) {
   // Wide accesses go a half or a quarter of the warp at a time, or twice that where neighbours ask for the same data.
   const std::size_t word_bytes = std::max(size, bank_bytes);

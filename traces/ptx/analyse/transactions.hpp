@@ -19,6 +19,9 @@ struct Sectors {
 /// Each lane accesses `size` aligned bytes, at most a sector.
 Sectors sectors_of(const Lanes& addresses, Mask lanes, std::size_t size, bool wants_numbers);
 
+/// Local memory holds the same word of all lanes side by side, so lanes share a sector only at equal offsets.
+std::size_t local_sectors_of(const Lanes& offsets, Mask lanes, std::size_t size);
+
 struct BankPasses {
   int passes = 0;
   int conflicts = 0;  ///< The passes beyond those that the access's width alone needs.

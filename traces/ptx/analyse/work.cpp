@@ -86,7 +86,7 @@ void describe_requests(const Counts& counts, double spilled_bytes, Work& work) {
   work.global_store_sectors = tally(counts.stores.sectors);
   work.load_efficiency = efficiency_of(counts.loads);
   work.store_efficiency = efficiency_of(counts.stores);
-  work.local_bytes = tally(counts.local_bytes + spilled_bytes);
+  work.local_bytes = tally((counts.local_load_sectors + counts.local_store_sectors) * sector_bytes + spilled_bytes);
   work.shared_requests = tally(counts.shared_requests);
   work.shared_atomic_requests = tally(counts.shared_atomic_requests);
   work.shared_transactions = tally(counts.shared_passes);

@@ -15,7 +15,9 @@ namespace {
 
 /// A GPU does not notice a read that ends this near to its allocation, and real programs make such reads.
 constexpr std::int64_t forgiven_bytes = 1 << 16;
-constexpr std::size_t most_atomic_sectors = 1 << 14;
+constexpr std::size_t most_atomic_places = 1 << 14;
+/// Addresses that lie this close are served by one slice of L2.
+constexpr std::uint64_t slice_run_bytes = 512;
 
 PORTENT_VECTORISED Access::Span survey(Lanes& out, const Lanes& bases, std::uint64_t offset, std::uint64_t mask,
                                        Mask lanes, int size_bits) {
@@ -244,10 +246,13 @@ void Access::count_on_chip(Space space, Mask lanes) const {
     if (request_.direction != Direction::store) context_.result_is_made_up |= holds;
   }
   if (!context_.cluster.counts_traffic || !request_.is_counted) return;
-  const double bytes = static_cast<double>(request_.size) * lane_count(lanes);
-  if (space == Space::local) counts.local_bytes += bytes;
+  if (space == Space::local) {
+    (request_.direction == Direction::load ? counts.local_load_sectors : counts.local_store_sectors) +=
+        static_cast<double>(local_sectors_of(addresses_, lanes, request_.size));
+  }
   if (space != Space::shared || instruction_.merged_loads == 0) return;
-  if (request_.direction == Direction::store) block.tiles.written_bytes += bytes;
+  if (request_.direction == Direction::store)
+    block.tiles.written_bytes += static_cast<double>(request_.size) * lane_count(lanes);
   const bool is_atomic = request_.direction == Direction::atomic;
   const std::size_t size = request_.size * instruction_.merged_loads;
   const bool is_one_row = !is_atomic && span_.highest - span_.lowest < (size <= 4 ? 125 : 1) && size <= 8;
@@ -258,7 +263,8 @@ void Access::count_on_chip(Space space, Mask lanes) const {
   counts.shared_conflicts += banks.conflicts;
 }
 
-/// L2 updates one sector at a time, and each word of it once. The assembler joins a warp's integer updates of one word.
+/// A slice of L2 updates one sector at a time, and each word of it once; FP64 takes two turns. The assembler joins a
+/// warp's integer updates of one word.
 void Access::count_atomic_turns() const {
   const bool is_joined = span_.lowest == span_.highest && !instruction_.type.is_real() && !instruction_.has("cas");
   std::map<std::uint64_t, int> by_word;
@@ -268,7 +274,9 @@ void Access::count_atomic_turns() const {
     by_sector[address / sector_bytes] = std::max(by_sector[address / sector_bytes], is_joined ? 1 : lanes);
   auto& turns = context_.cluster.atomic_turns;
   for (const auto& [sector, count] : by_sector) {
-    if (turns.size() < most_atomic_sectors || turns.contains(sector)) turns[sector] += count;
+    const std::uint64_t place = sector * sector_bytes / slice_run_bytes;
+    if (turns.size() < most_atomic_places || turns.contains(place))
+      turns[place] += count * (instruction_.type == f64_type ? 2 : 1);
   }
 }
 
