@@ -1,4 +1,4 @@
-// Heat spreads from the edges of a plate, until it changes little. An example for `portent emulate`.
+// Heat spreads from one edge of a plate, until it changes little. An example for `portent emulate`.
 
 #include <cstdio>
 #include <utility>
@@ -28,13 +28,13 @@ __global__ void count_moving(Plate plate, int* moving) {
 }
 
 int main() {
-  std::vector<double> cells(side * side);
-  for (int i = 0; i < side; ++i) cells[i] = 100;
-  const std::size_t bytes = cells.size() * sizeof(double);
+  std::vector<double> row(side, 100);
+  const std::size_t row_bytes = side * sizeof(double);
   Plate plate{};
   for (double** copy : {&plate.now, &plate.next}) {
-    cudaMalloc(copy, bytes);
-    cudaMemcpy(*copy, cells.data(), bytes, cudaMemcpyHostToDevice);
+    cudaMalloc(copy, side * row_bytes);
+    cudaMemset(*copy, 0, side * row_bytes);
+    cudaMemcpy(*copy, row.data(), row_bytes, cudaMemcpyHostToDevice);
   }
   int* counter = nullptr;
   cudaMalloc(&counter, sizeof(int));
@@ -49,6 +49,6 @@ int main() {
     count_moving<<<side * side / 256, 256>>>(plate, counter);
     if (cudaMemcpy(&moving, counter, sizeof(int), cudaMemcpyDeviceToHost) != cudaSuccess) return 1;
   }
-  cudaMemcpy(cells.data(), plate.now, bytes, cudaMemcpyDeviceToHost);
-  std::printf("settled after %d steps, at %.1f degrees beside the hot edge\n", steps, cells[side + side / 2]);
+  cudaMemcpy(row.data(), plate.now + side, row_bytes, cudaMemcpyDeviceToHost);
+  std::printf("settled after %d steps, at %.1f degrees beside the hot edge\n", steps, row[side / 2]);
 }

@@ -59,6 +59,17 @@ TEST_CASE("a solver with a struct of pointers runs in two streams, and as a grap
   CHECK(prediction.devices.front().wall_s->value >= prediction.devices.front().time_s->value / 2);
 }
 
+TEST_CASE("the manual's study goes from source to a verdict") {
+  if (!has_program("nvcc")) return;
+  const TempDir folder;
+  const std::string trace = folder.path() / "heat.json";
+  const Outcome emulated = run_portent({"emulate", "--device", "a100-sxm4-80gb", "--budget", "600", "-o", trace, "--",
+                                        source_dir() / "examples/emulation/heat.cu"});
+  CHECK_MESSAGE(emulated.out.starts_with("settled"), emulated.err);
+  // It streams through memory, of which an MI300X has 2.6 times the bandwidth.
+  CHECK(contains(run_portent({"port", trace, "--to", "mi300x"}).out, "The port pays without tuning"));
+}
+
 TEST_CASE("a HIP program runs, on the GPU that it is told it has") {
   if (!has_program("nvcc")) return;
   const Emulated result = emulate_program({program_source("saxpy.hip")}, {"--device", "t4"});
