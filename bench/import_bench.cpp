@@ -6,9 +6,11 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <vector>
 
 #include "traces/file/trace_file.hpp"
 #include "traces/import/import.hpp"
+#include "traces/import/merge/merge.hpp"
 
 namespace {
 
@@ -71,12 +73,28 @@ std::string nvprof_launch(std::int64_t id) {
       id == 0 ? header : "", 40 * id, id % 50);
 }
 
+std::string nsys_launch(std::int64_t id) {
+  constexpr std::string_view header =
+      "Start (ns),Duration (ns),CorrId,GrdX,GrdY,GrdZ,BlkX,BlkY,BlkZ,Reg/Trd,StcSMem (MB),DymSMem (MB),Bytes (MB),"
+      "Throughput (MBps),SrcMemKd,DstMemKd,Device,Ctx,Strm,Name\n";
+  return fmt::format(
+      R"x({}{},{},{},4096,1,1,256,1,1,38,0.000,0.000,,,,,NVIDIA A100-SXM4-80GB (0),1,7,"void stencil<double, {}>(const double *, double *, int)")x"
+      "\n",
+      id == 0 ? header : "", 1'000'000'000 + 40'000 * id, 33'000 + id % 997, 100 + id, id % 50);
+}
+
+std::string table_launch(std::int64_t id) {
+  return fmt::format("{}stencil_{},t4,33.{:03},4096,256\n",
+                     id == 0 ? "Kernel Name,Device,Duration [us],Grid Size,Block Size\n" : "", id % 50, id % 997);
+}
+
 /// From a file, so that the peak memory is the reader's. Run one benchmark at a time to see its own.
 void import_export(benchmark::State& state, LaunchText launch_text) {
   const std::filesystem::path path = std::filesystem::temp_directory_path() / "portent-import-bench.csv";
   std::ofstream file(path);
-  for (std::int64_t id = 0, bytes = 0; bytes < state.range(0) * 1'000'000; ++id) {
-    const std::string text = launch_text(id);
+  std::int64_t launches = 0;
+  for (std::int64_t bytes = 0; bytes < state.range(0) * 1'000'000; ++launches) {
+    const std::string text = launch_text(launches);
     file << text;
     bytes += std::ssize(text);
   }
@@ -86,10 +104,26 @@ void import_export(benchmark::State& state, LaunchText launch_text) {
     benchmark::DoNotOptimize(portent::read_input(source));
   }
   state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(std::filesystem::file_size(path)));
+  state.counters["a_launch"] = {static_cast<double>(launches),
+                                benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
   std::filesystem::remove(path);
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   state.counters["peak_MB"] = static_cast<double>(usage.ru_maxrss) / 1e3;
+}
+
+/// Times and counters for one kernel in many shapes.
+void merge_shapes(benchmark::State& state) {
+  std::vector<portent::Trace> parts(2);
+  for (std::int64_t blocks = 1; blocks <= state.range(0); ++blocks) {
+    portent::Kernel kernel{.name = "stencil", .shape = {portent::Dim3{blocks, 1, 1}}};
+    kernel.observed.duration_s = portent::Quantity::measured(1e-8 * static_cast<double>(blocks));
+    parts[0].kernels.push_back(kernel);
+    kernel.work.dram_bytes = portent::Quantity::measured(1e3 * static_cast<double>(blocks));
+    parts[1].kernels.push_back(kernel);
+  }
+  portent::builtin_catalog();
+  while (state.KeepRunning()) benchmark::DoNotOptimize(portent::merge_traces(parts));
 }
 
 portent::Trace long_timeline(std::int64_t events) {
@@ -122,6 +156,9 @@ void read_trace_file(benchmark::State& state) {
 BENCHMARK_CAPTURE(import_export, ncu_details_MB, details_launch)->Arg(100)->Arg(1000)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(import_export, ncu_raw_MB, raw_launch)->Arg(10)->Arg(100)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(import_export, nvprof_trace_MB, nvprof_launch)->Arg(10)->Arg(100)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(import_export, nsys_trace_MB, nsys_launch)->Arg(10)->Arg(100)->Unit(benchmark::kMillisecond);
+BENCHMARK_CAPTURE(import_export, metric_table_MB, table_launch)->Arg(30)->Unit(benchmark::kMillisecond);
+BENCHMARK(merge_shapes)->Arg(2'000)->Arg(20'000)->Unit(benchmark::kMillisecond);
 BENCHMARK(write_trace_file)->Arg(1'000'000)->Unit(benchmark::kMillisecond);
 BENCHMARK(read_trace_file)->Arg(100'000)->Arg(1'000'000)->Unit(benchmark::kMillisecond);
 

@@ -3,12 +3,16 @@
 #include <new>
 
 #include "base/error.hpp"
+#include "base/io/unfinished_file.hpp"
 #include "cli/parsing/parser.hpp"
 #include "cli/support/terminal.hpp"
 
 int main(int argc, char** argv) {
   // A reader that leaves early (`| head`) ends the program quietly, even under a parent that ignores the signal.
   std::signal(SIGPIPE, SIG_DFL);
+  // Past `ulimit -f` a write then fails as on a full disk, with a message.
+  std::signal(SIGXFSZ, SIG_IGN);
+  portent::remove_unfinished_files_on_signals();
   try {
     return portent::run_command_line({argv + std::min(argc, 1), argv + argc});
   } catch (const portent::UsageError& error) {

@@ -1,16 +1,13 @@
 #include "base/formats/csv.hpp"
 
 #include <fmt/format.h>
-#define CSV_IO_NO_THREAD
-// clang-format off
-#include <limits>  // The next header uses it without saying so.
-#include <libfccp/csv.h>
-// clang-format on
 
 #include <algorithm>
 #include <charconv>
 
+#include "base/formats/csv_row.hpp"
 #include "base/limits.hpp"
+#include "base/measurement.hpp"
 #include "base/text.hpp"
 
 namespace portent {
@@ -19,58 +16,6 @@ namespace {
 constexpr std::string_view csv_separators = ",;\t|";
 /// How far the reader looks ahead for cells that prove the decimal mark.
 constexpr std::size_t vote_bytes = std::size_t{256} << 10;
-
-/// One row, cut into cells by fast-cpp-csv-parser. Its lines come from Source, since the library's LineReader alone
-/// takes 2.5 ns a byte, about as long as all the rest of reading a table, and holds 48 MiB.
-class CsvRow {
- public:
-  /// False if the text ends inside a quoted cell. It stops one cell past limits::columns.
-  bool cut(std::string_view text, char separator) try {
-    text_ = text;
-    // The library would take a zero byte for the end of the row.
-    if (text.find('\0') != std::string_view::npos) std::ranges::replace(text_, '\0', '\x1A');
-    cells_.clear();
-    separator == ','   ? cut_at<','>()
-    : separator == ';' ? cut_at<';'>()
-    : separator == '|' ? cut_at<'|'>()
-                       : cut_at<'\t'>();
-    return true;
-  } catch (const io::error::escaped_string_not_closed&) {
-    return false;
-  }
-
-  /// Trimmed and unquoted; valid until the next cut.
-  const std::vector<std::string_view>& cells() const { return cells_; }
-
- private:
-  template <char Separator>
-  void cut_at() {
-    using Quoted = io::double_quote_escape<Separator, '"'>;
-    for (char* next = text_.data(); cells_.size() <= limits::columns; ++next) {
-      while (*next == ' ' || (*next == '\t' && Separator != '\t')) ++next;
-      char* begin = next;
-      // A quote inside a cell, as in 5" disk, is a letter like any other.
-      const bool is_quoted = *begin == '"';
-      next += (is_quoted ? Quoted::find_next_column_end(next)
-                         : io::no_quote_escape<Separator>::find_next_column_end(next)) -
-              next;
-      const bool is_last = *next == '\0';
-      std::string_view cell = trim({begin, next});
-      if (is_quoted && cell.find('"', 1) == cell.size() - 1) {
-        cell = trim(cell.substr(1, cell.size() - 2));
-      } else if (is_quoted) {
-        char* end = begin + cell.size();
-        Quoted::unescape(begin, end);
-        cell = trim({begin, end});
-      }
-      cells_.push_back(cell);
-      if (is_last) break;
-    }
-  }
-
-  std::string text_;
-  std::vector<std::string_view> cells_;
-};
 
 struct HeaderLine {
   Header header;
@@ -83,7 +28,7 @@ std::optional<HeaderLine> as_header(std::string_view line, const HeaderTest& tes
   CsvRow row;
   for (const char separator : csv_separators) {
     if (separator != ',' && line.find(separator) == std::string_view::npos) continue;
-    if (!row.cut(line, separator) || row.cells().size() > limits::columns) continue;
+    if (!row.cut(line, separator)) continue;
     if (best && row.cells().size() <= best->header.size()) continue;
     Header header({row.cells().begin(), row.cells().end()});
     if (test(header)) best = HeaderLine{std::move(header), separator};
@@ -143,6 +88,8 @@ struct CsvReader::State {
   CsvRow row;
   /// The lines of the current row after its first.
   std::size_t continued_lines = 0;
+  /// Of the row that next_row() gave before this one.
+  std::size_t repeated_cells = 0;
   std::optional<TableVote> vote;
 
   Location location() const {
@@ -164,8 +111,11 @@ struct CsvReader::State {
     for (bool open = true; open || !row.cut(text, *separator);) {
       const std::optional<std::string_view> line = source.next_line();
       if (line) ++continued_lines;
-      if (!line || text.size() > limits::line_bytes || continued_lines > limits::lines_in_row) {
-        throw Error(location(), "a quoted cell is never closed, in the row " + quote(text),
+      if (!line || text.size() > limits::line_bytes || continued_lines >= limits::lines_in_row) {
+        const std::string within = line ? fmt::format(" within the limit of {} lines and {} MiB", limits::lines_in_row,
+                                                      limits::line_bytes >> 20)
+                                        : "";
+        throw Error(location(), fmt::format("a quoted cell is never closed{}, in the row {}", within, quote(text)),
                     "the file may be cut short: export it again, or remove that row");
       }
       text.append(1, '\n').append(*line);
@@ -175,6 +125,7 @@ struct CsvReader::State {
 
   /// Empty cells only, or the rule under the header of a table drawn with bars.
   bool row_is_blank() const {
+    if (separator != '|' && !row.cells().front().empty()) return false;
     const std::string_view filler = separator == '|' ? "-:+=" : "";
     return std::ranges::all_of(
         row.cells(), [&](std::string_view cell) { return cell.find_first_not_of(filler) == std::string_view::npos; });
@@ -196,6 +147,18 @@ struct CsvReader::State {
                            const std::string& remedy) const {
     const std::string name = column < header.size() ? quote(header.cell(column)) : std::to_string(column + 1);
     throw Error(location(), fmt::format("{} in column {} {}", quote(text), name, problem), remedy);
+  }
+
+  void check_column_limit() const {
+    if (row.cells().size() <= limits::columns) return;
+    throw Error(location(), fmt::format("the row has more than the limit of {} cells", limits::columns),
+                "export fewer columns");
+  }
+
+  double measurement(std::size_t column, double value) const {
+    const std::string_view fault = fault_of_measurement(value);
+    if (fault.empty()) return value;
+    reject(column, row.cells()[column], fault, "correct it, or leave the cell empty if it is unknown");
   }
 
   void check_width() const {
@@ -223,7 +186,7 @@ struct CsvReader::State {
   }
 };
 
-CsvReader::CsvReader(Source& source) : state_(std::make_unique<State>(State{source})) {}
+CsvReader::CsvReader(Source& source) : state_(std::make_unique<State>(State{source})), cells_(state_->row.cells()) {}
 CsvReader::~CsvReader() = default;
 
 bool CsvReader::find_header(const HeaderTest& test) {
@@ -233,6 +196,7 @@ bool CsvReader::find_header(const HeaderTest& test) {
     if (!found) continue;
     state_->separator = found->separator;
     state_->row.cut(*line, found->separator);
+    state_->check_column_limit();
     state_->set_header(std::move(found->header));
     return true;
   }
@@ -251,27 +215,23 @@ bool CsvReader::row_repeats_header() const {
 
 bool CsvReader::next_row() {
   State& state = *state_;
+  state.repeated_cells = limits::columns;
   while (const std::optional<std::string_view> line = state.source.next_line()) {
     state.continued_lines = 0;
     if (line->empty()) continue;
     if (!state.separator) {
       state.separator = as_header(*line, [](const Header&) { return true; }).value_or(HeaderLine{}).separator;
     }
-    if (!state.row.cut(*line, *state.separator)) state.cut_across_lines(*line);
-    if (row().size() > limits::columns) {
-      throw Error(location(), fmt::format("the row has more than the limit of {} cells", limits::columns),
-                  "export fewer columns");
-    }
+    const bool is_whole = state.row.cut(*line, *state.separator);
+    state.repeated_cells = std::min(state.repeated_cells, state.row.repeated_cells());
+    if (!is_whole) state.cut_across_lines(*line);
+    state.check_column_limit();
     if (!state.row_is_blank()) return true;
   }
   return false;
 }
 
-const std::vector<std::string_view>& CsvReader::row() const { return state_->row.cells(); }
-
-std::string_view CsvReader::text(std::optional<std::size_t> column) const {
-  return column && *column < row().size() ? row()[*column] : std::string_view{};
-}
+std::size_t CsvReader::repeated_cells() const { return state_->repeated_cells; }
 
 std::optional<double> CsvReader::number(std::optional<std::size_t> column) const {
   const std::string_view cell = text(column);
@@ -298,15 +258,17 @@ double CsvReader::number_in(std::size_t column, std::string_view text) const {
 
 std::optional<double> CsvReader::amount(std::optional<std::size_t> column) const {
   const std::optional<double> value = number(column);
-  if (value && *value < 0) {
-    state_->reject(*column, text(column), "is negative", "correct it, or leave the cell empty if it is unknown");
-  }
-  return value;
+  return value ? std::optional(state_->measurement(*column, *value)) : std::nullopt;
+}
+
+double CsvReader::amount_in(std::size_t column, std::string_view text) const {
+  return state_->measurement(column, number_in(column, text));
 }
 
 void CsvReader::check_width() const { state_->check_width(); }
 char CsvReader::separator() const { return state_->separator.value_or(','); }
 DecimalMark CsvReader::decimal_mark() const { return state_->votes().of_table().value_or(DecimalMark::point); }
+std::size_t CsvReader::line() const { return state_->source.line() - state_->continued_lines; }
 Location CsvReader::location() const { return state_->location(); }
 
 std::string csv_cell(std::string_view text) {

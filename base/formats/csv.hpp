@@ -61,28 +61,35 @@ class CsvReader {
   /// Moves to the next row that is not empty; false at the end of the input.
   bool next_row();
   /// The cells of the current row, trimmed and unquoted; valid until the next row.
-  const std::vector<std::string_view>& row() const;
+  const std::vector<std::string_view>& row() const { return cells_; }
+  /// So many leading cells are known to equal those of the row or the header before.
+  std::size_t repeated_cells() const;
   /// Empty for an absent column and past the end of a short row.
-  std::string_view text(std::optional<std::size_t> column) const;
+  std::string_view text(std::optional<std::size_t> column) const {
+    return column && *column < cells_.size() ? cells_[*column] : std::string_view();
+  }
   /// Nothing for an absent column or a missing value. Throws Error, naming the line, the column and the value, for
   /// text that is not a finite number, for a number that is ambiguous in this file, and for a row with more cells than
   /// the header.
   std::optional<double> number(std::optional<std::size_t> column) const;
-  /// As number(), and a negative value is an error too.
+  /// As number(), and a value that is negative or too large to be a measurement is an error too.
   std::optional<double> amount(std::optional<std::size_t> column) const;
 
   /// As number(), for `text` that the caller took from that column, such as "1,5" from "1,5 ms".
   double number_in(std::size_t column, std::string_view text) const;
+  double amount_in(std::size_t column, std::string_view text) const;
   /// Throws Error if the row has more cells than the header, as when a separator in a cell was not quoted.
   void check_width() const;
 
   char separator() const;
   DecimalMark decimal_mark() const;
   Location location() const;
+  std::size_t line() const;
 
  private:
   struct State;
   std::unique_ptr<State> state_;
+  const std::vector<std::string_view>& cells_;
 };
 
 /// One cell for writing: quoted where needed, and led by an apostrophe where a spreadsheet would run it as a formula.

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <new>
 #include <string>
 
 #include "base/limits.hpp"
+#include "base/measurement.hpp"
 #include "base/text.hpp"
 
 namespace portent {
@@ -104,10 +106,14 @@ JsonValue JsonValue::parse(Source& source) {
   document->json = source.read_all();
   simdjson::dom::parser parser;
   JsonElement root;
-  if (parser.allocate(document->json.size(), limits::nesting) != simdjson::SUCCESS ||
-      parser.parse_into_document(document->tree, document->json).get(root) != simdjson::SUCCESS) {
-    document->refuse_syntax();
+  simdjson::error_code failure = parser.allocate(document->json.size(), limits::nesting + 1);
+  if (failure == simdjson::SUCCESS) failure = parser.parse_into_document(document->tree, document->json).get(root);
+  if (failure == simdjson::MEMALLOC) throw std::bad_alloc();
+  if (failure == simdjson::DEPTH_ERROR) {
+    throw Error(document->location_at(document->offset_of(std::nullopt)),
+                fmt::format("the JSON is nested deeper than the limit of {}", limits::nesting), "flatten it");
   }
+  if (failure != simdjson::SUCCESS) document->refuse_syntax();
   return {std::move(document), bits_of(root)};
 }
 
@@ -133,10 +139,8 @@ std::string_view JsonValue::text() const { return as<std::string_view>("text"); 
 double JsonValue::number() const { return as<double>("a number"); }
 
 double JsonValue::amount() const {
-  // Room for a product of counters, and products of these still stay finite.
-  constexpr double largest = 1e70;
   const double value = number();
-  if (value < 0 || value > largest) reject(value < 0 ? "is negative" : "is too large to be a measurement");
+  if (const std::string_view fault = fault_of_measurement(value, largest_derived_figure); !fault.empty()) reject(fault);
   return value;
 }
 

@@ -6,10 +6,12 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <random>
 
 #include "base/error.hpp"
 #include "base/io/file_descriptor.hpp"
+#include "base/io/unfinished_file.hpp"
 #include "base/text.hpp"
 
 namespace portent {
@@ -30,7 +32,7 @@ struct OutputFile::State {
   std::string name;
   Descriptor file;
   /// Both empty where the output is a stream, which cannot be replaced in one step.
-  std::filesystem::path temporary;
+  std::optional<UnfinishedFile> temporary;
   std::filesystem::path target;
   std::string pending;
 
@@ -47,8 +49,8 @@ struct OutputFile::State {
     // The name is random because machines of a cluster write to one folder with equal process ids.
     std::random_device random;
     const auto beside = target.parent_path() / fmt::format(".portent-{:08x}{:08x}.part", random(), random());
+    temporary.emplace(beside.string());
     file = Descriptor(::open(beside.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    if (file.is_open()) temporary = beside;
   }
 
   void send(std::string_view bytes) const {
@@ -82,7 +84,7 @@ OutputFile::OutputFile(const std::string& path) : state_(std::make_unique<State>
 }
 
 OutputFile::~OutputFile() {
-  if (!state_->temporary.empty()) ::unlink(state_->temporary.c_str());
+  if (state_->temporary) ::unlink(state_->temporary->path().c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -94,8 +96,8 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::commit() {
   state_->flush();
   if (!state_->file.close()) state_->fail();
-  if (!state_->temporary.empty() && std::rename(state_->temporary.c_str(), state_->target.c_str()) != 0) state_->fail();
-  state_->temporary.clear();
+  if (state_->temporary && std::rename(state_->temporary->path().c_str(), state_->target.c_str()) != 0) state_->fail();
+  state_->temporary.reset();
 }
 
 void write_file(const std::string& path, std::string_view bytes) {
@@ -104,9 +106,16 @@ void write_file(const std::string& path, std::string_view bytes) {
   file.commit();
 }
 
+void check_writable(const std::string& path) {
+  // Opening a named pipe would wait for its reader, and closing it would end that reader.
+  if (std::error_code absent; !std::filesystem::is_fifo(path, absent)) const OutputFile trial(path);
+}
+
 void refuse_to_overwrite_inputs(const std::string& output, const std::vector<std::string>& inputs) {
+  if (output == "-") return;
   for (const std::string& input : inputs) {
-    if (std::error_code absent; !std::filesystem::equivalent(input, output, absent)) continue;
+    if (std::error_code absent; !std::filesystem::equivalent(input == "-" ? "/dev/stdin" : input, output, absent))
+      continue;
     throw UsageError(fmt::format("the output {} is also an input", quote(output)), "write to another file");
   }
 }

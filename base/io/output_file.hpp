@@ -26,6 +26,9 @@ class OutputFile {
 
 void write_file(const std::string& path, std::string_view bytes);
 
+/// Throws now, before any work, the Error that opening this output would throw later. It leaves no file.
+void check_writable(const std::string& path);
+
 /// Throws UsageError if `output` is one of the inputs: a profile may have taken hours to collect.
 void refuse_to_overwrite_inputs(const std::string& output, const std::vector<std::string>& inputs);
 

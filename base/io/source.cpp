@@ -143,6 +143,7 @@ std::optional<std::string> Source::plain_path() const { return state_->plain_pat
 std::string_view Source::head() { return state_->head; }
 std::string_view Source::peek(std::size_t size) { return state_->stream->peek(size).substr(0, size); }
 bool Source::line_was_ended() const { return state_->line_ended; }
+std::size_t Source::line() const { return state_->line; }
 Location Source::location() const { return {state_->name, state_->line}; }
 void Source::on_progress(std::function<void(double)> callback) { state_->progress = std::move(callback); }
 

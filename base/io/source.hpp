@@ -38,6 +38,7 @@ class Source {
   bool line_was_ended() const;
   /// The file and the line last read.
   Location location() const;
+  std::size_t line() const;
 
   /// Up to `size` of the next bytes; 0 at the end.
   std::size_t read(char* buffer, std::size_t size);

@@ -35,7 +35,7 @@ Command advise_command() {
   const auto arguments = std::make_shared<TuningArguments>();
   std::vector<Option> options{
       inputs_option(*arguments),
-      {"--device", &arguments->devices, "The GPU to tune for; by default the profiled one.", "SPEC"},
+      {"-d,--device", &arguments->devices, "The GPU to tune for; by default the profiled one.", "SPEC"},
       bounded({"--top", &arguments->top, "Advise on the N longest kernels; 10 by default.", "N"}, 1),
   };
   add_tuning_options(*arguments, options);

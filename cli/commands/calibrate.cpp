@@ -74,6 +74,8 @@ validation::Validation calibration_of(const std::vector<validation::Suite>& suit
 }
 
 int run_calibrate(const CalibrateArguments& arguments) {
+  // The constants may lie in a suite's folder, whose files are known only once it is loaded.
+  check_output(arguments.output, {.catalogs = arguments.catalogs});
   const auto thread_limit = limit_threads(arguments.threads);
   const std::vector<validation::Suite> suites = validation::load_suites(arguments.inputs, catalog_of(arguments));
   refuse_to_overwrite_suites(arguments.output, suites);

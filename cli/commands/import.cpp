@@ -15,7 +15,7 @@ struct ImportArguments : CommonArguments {
 };
 
 int run_import(const ImportArguments& arguments) {
-  refuse_to_overwrite_inputs(arguments.output, profile_files(arguments));
+  check_output(arguments.output, arguments);
   const Trace trace = trace_of(arguments, catalog_of(arguments));
   write_file(arguments.output, trace_to_json(trace));
   if (arguments.output != "-") note(fmt::format("wrote {}: {}", arguments.output, trace_headline(trace)));

@@ -41,7 +41,7 @@ void print_prediction(const Trace& trace, const Prediction& prediction, Format f
 }
 
 void check_timeline_request(const PredictArguments& arguments, std::size_t device_count) {
-  refuse_to_overwrite_inputs(arguments.timeline, profile_files(arguments));
+  check_output(arguments.timeline, arguments);
   if (arguments.timeline == "-")
     throw UsageError("--timeline cannot share standard output with the result", "name a file");
   if (arguments.is_gpu_time) throw UsageError("--gpu-time leaves no timeline for --timeline", "give only one of them");

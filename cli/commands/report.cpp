@@ -48,11 +48,10 @@ std::string page_of_study(const ReportArguments& arguments) {
     throw UsageError("a study stands beside other inputs, --also or --reference", "give those in the study");
   procurement::Study study = study_at(arguments.inputs.front());
   override_study(study, arguments, arguments.buying);
-  refuse_to_overwrite_inputs(arguments.output, {study.prices});
-  for (const procurement::StudyApplication& application : study.applications) {
-    refuse_to_overwrite_inputs(arguments.output, application.inputs);
-    refuse_to_overwrite_inputs(arguments.output, application.also);
-  }
+  check_output(arguments.output, {.catalogs = study.catalogs, .devices = study.devices}, {study.prices});
+  for (const procurement::StudyApplication& application : study.applications)
+    check_output(arguments.output, {.inputs = application.inputs, .reference = application.reference},
+                 application.also);
   return comparison_page(comparison_of(study, {constants_of(arguments), arguments.model, arguments.assumed}),
                          page_origin());
 }
@@ -80,7 +79,7 @@ std::string page_of_profile(const ReportArguments& arguments) {
 }
 
 int run_report(const ReportArguments& arguments) {
-  refuse_to_overwrite_inputs(arguments.output, profile_files(arguments));
+  check_output(arguments.output, arguments, {arguments.buying.prices});
   write_file(arguments.output,
              names_study(arguments.inputs.front()) ? page_of_study(arguments) : page_of_profile(arguments));
   if (arguments.output != "-") note(fmt::format("wrote {}; it opens in any browser, offline", arguments.output));

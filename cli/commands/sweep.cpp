@@ -180,8 +180,10 @@ void run_whole_sweep(const sweep::Sweep& sweep, sweep::SweepRun run, sweep::Swee
 }
 
 int run_sweep_command(const SweepArguments& arguments) {
-  for (const auto& inputs : {profile_files(arguments), arguments.more_traces, {arguments.buying.prices}})
-    refuse_to_overwrite_inputs(arguments.output, inputs);
+  std::vector<std::string> more_inputs = arguments.more_traces;
+  more_inputs.push_back(arguments.buying.prices);
+  // A shard goes into a folder, which is made for it.
+  if (arguments.shard.empty()) check_output(arguments.output, arguments, more_inputs);
   const sweep::SweepFormat format =
       sweep_format_of(arguments.format, arguments.output).value_or(sweep::SweepFormat::table);
   sweep::SweepRun run{.shard = arguments.shard.empty() ? sweep::Shard{} : parse_shard(arguments.shard),

@@ -45,6 +45,7 @@ void check_validate_arguments(const ValidateArguments& arguments) {
 
 int run_validate(ValidateArguments arguments) {
   check_validate_arguments(arguments);
+  if (!arguments.output.empty()) check_output(arguments.output, arguments);
   const auto thread_limit = limit_threads(arguments.threads);
   const Constants constants = constants_of(arguments);
   std::vector<validation::Suite> suites = validation::load_suites(arguments.inputs, catalog_of(arguments));

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "base/error.hpp"
+#include "base/io/output_file.hpp"
 #include "base/text.hpp"
 #include "devices/spec.hpp"
 #include "sim/files/files.hpp"
@@ -106,10 +107,18 @@ Trace trace_of(const CommonArguments& arguments, const Catalog& catalog) {
   return trace;
 }
 
-std::vector<std::string> profile_files(const CommonArguments& arguments) {
-  std::vector<std::string> files = arguments.inputs;
-  files.insert(files.end(), arguments.also.begin(), arguments.also.end());
-  return files;
+void check_output(const std::string& output, const CommonArguments& arguments,
+                  const std::vector<std::string>& more_inputs) {
+  check_writable(output);
+  if (std::error_code unreadable; !std::filesystem::exists(output, unreadable)) return;
+  std::vector<std::string> named{arguments.constants, user_catalog_dir()};
+  for (const auto* paths : {&arguments.inputs, &arguments.also, &arguments.catalogs, &more_inputs})
+    named.insert(named.end(), paths->begin(), paths->end());
+  for (const std::string& spec : arguments.devices) named.emplace_back(split_spec(spec).device);
+  named.emplace_back(split_spec(arguments.reference).device);
+  refuse_to_overwrite_inputs(output, named);
+  // No reader takes a page from a folder, so one may be written there again.
+  if (!to_lower(output).ends_with(".html")) refuse_to_overwrite_inputs(output, files_of_inputs(named));
 }
 
 Constants constants_of(const CommonArguments& arguments) {

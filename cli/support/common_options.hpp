@@ -39,8 +39,10 @@ Catalog catalog_of(const CommonArguments& arguments);
 std::string user_catalog_dir();
 /// Imports the inputs as one run, showing progress on a terminal and the trace's notes as warnings.
 Trace trace_of(const CommonArguments& arguments, const Catalog& catalog);
-/// The inputs, and the files of --also.
-std::vector<std::string> profile_files(const CommonArguments& arguments);
+/// Before any work: throws if `output` cannot be written, or is a file that the arguments or `more_inputs` lead to,
+/// such as a profile, a file in an input folder, a descriptor or the constants.
+void check_output(const std::string& output, const CommonArguments& arguments,
+                  const std::vector<std::string>& more_inputs = {});
 /// The file of --constants, or the built-in ones.
 Constants constants_of(const CommonArguments& arguments);
 Format format_of(const CommonArguments& arguments);

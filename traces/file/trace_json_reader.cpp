@@ -116,12 +116,15 @@ Kernel kernel_from_json(const JsonValue& object) {
 }
 
 std::vector<Kernel> kernels_from_json(const JsonValue& array) {
-  std::vector<Kernel> kernels;
+  std::size_t count = 0;
   array.for_each_item([&](const JsonValue& kernel) {
-    if (kernels.size() == limits::kernels)
-      kernel.reject(fmt::format("is past the limit of {} kernels", limits::kernels));
-    kernels.push_back(kernel_from_json(kernel));
+    if (++count > limits::kernels)
+      kernel.reject(fmt::format("is past the limit of {} kernels", limits::kernels),
+                    "profile a shorter part of the program");
   });
+  std::vector<Kernel> kernels;
+  kernels.reserve(count);
+  array.for_each_item([&](const JsonValue& kernel) { kernels.push_back(kernel_from_json(kernel)); });
   return kernels;
 }
 

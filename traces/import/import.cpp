@@ -13,12 +13,14 @@
 #include "traces/complete.hpp"
 #include "traces/import/amd/rocprof.hpp"
 #include "traces/import/amd/rocprof_files.hpp"
+#include "traces/import/check_figures.hpp"
 #include "traces/import/kernels/library_calls.hpp"
 #include "traces/import/merge/merge.hpp"
 #include "traces/import/merge/profiled_gpu.hpp"
 #include "traces/import/merge/reference_choice.hpp"
 #include "traces/import/preamble.hpp"
 #include "traces/import/pytorch/pytorch_reader.hpp"
+#include "traces/import/rank_prefixes.hpp"
 #include "traces/import/reader.hpp"
 #include "traces/ranges.hpp"
 
@@ -39,12 +41,38 @@ std::optional<Reader> surest_reader(std::string_view head) {
   }
   std::optional<Reader> surest;
   int best = 0;
-  for (const Reader& reader : readers) {
-    const int sureness = reader.recognise(head);
-    if (sureness > best) surest = reader;
-    best = std::max(best, sureness);
+  // The first bytes win a tie: a database holds the program's output, in which a reader of text may find its header.
+  for (const std::string_view start : {head.substr(0, 16), head}) {
+    for (const Reader& reader : readers) {
+      const int sureness = reader.recognise(start);
+      if (sureness > best) surest = reader;
+      best = std::max(best, sureness);
+    }
   }
   return surest;
+}
+
+bool is_known_format(std::string_view head) { return surest_reader(head).has_value(); }
+
+Source open_input(const std::string& path) {
+  Source source = Source::open(path);
+  remove_rank_prefixes(source, source.head(), is_known_format);
+  return source;
+}
+
+/// Where one input has only a mangled name that another spells out.
+void spell_out_names(std::vector<Trace>& parts, const DemangledNames& names) {
+  for (Trace& part : parts) {
+    for (Kernel& kernel : part.kernels) {
+      if (const auto found = names.find(kernel.name); found != names.end()) kernel.name = found->second;
+    }
+  }
+}
+
+/// Readers say a thing for each GPU or table that it is true of.
+void drop_repeated_notes(Trace& trace) {
+  std::set<std::string> seen;
+  std::erase_if(trace.notes, [&](const std::string& line) { return !seen.insert(line).second; });
 }
 
 [[noreturn]] void refuse_unknown_format(Source& source) {
@@ -96,11 +124,12 @@ std::vector<InputFile> files_to_import(const std::vector<std::string>& paths) {
 
 /// AMD's files make one part, since each needs the others to be understood. PyTorch's are read together too.
 std::vector<Trace> read_parts(const std::vector<InputFile>& files, const ImportOptions& options, const Device* named) {
+  DemangledNames names;
   std::vector<Trace> parts;
   std::vector<Source> of_rocprof;
   std::vector<Source> of_pytorch;
   for (const InputFile& file : files) {
-    Source source = Source::open(file.path);
+    Source source = open_input(file.path);
     if (options.on_progress) source.on_progress([&](double share) { options.on_progress(file.path, share); });
     if (is_rocprof_file(source.head())) {
       of_rocprof.push_back(std::move(source));
@@ -110,11 +139,13 @@ std::vector<Trace> read_parts(const std::vector<InputFile>& files, const ImportO
     if (reader && reader->name == pytorch_reader().name) {
       of_pytorch.push_back(std::move(source));
     } else if (reader) {
-      parts.push_back(reader->read(source));
+      parts.push_back(reader->read_with_names != nullptr ? reader->read_with_names(source, names)
+                                                         : reader->read(source));
     } else if (file.was_named) {
       parts.push_back(read_input(source));
     }
   }
+  spell_out_names(parts, names);
   std::ranges::move(read_pytorch(of_pytorch), std::back_inserter(parts));
   if (!of_rocprof.empty()) parts.push_back(read_rocprof(of_rocprof, named));
   return parts;
@@ -128,6 +159,7 @@ Trace import_one_run(const std::vector<std::string>& paths, const ImportOptions&
   const Location where{join(paths, ", ")};
   if (parts.empty())
     throw Error(where, "no file there is in a known format", "name the folder that the profiler wrote, or its export");
+  for (const Trace& part : parts) check_figures(part, where);
   if (named) parts.front().reference.spec = options.reference;
   std::vector<FurtherProfile> further;
   for (Trace& part : parts) std::ranges::move(std::exchange(part.also, {}), std::back_inserter(further));
@@ -170,10 +202,22 @@ void import_further_profile(const std::string& path, ImportOptions options, cons
 }  // namespace
 
 Trace read_input(Source& source) {
+  remove_rank_prefixes(source, source.head(), is_known_format);
   std::optional<Reader> reader = surest_reader(source.head());
-  if (!reader) reader = surest_reader(skip_program_output(source));
+  if (!reader) {
+    remove_rank_prefixes(source, skip_program_output(source), is_known_format);
+    reader = surest_reader(skip_program_output(source));
+  }
   if (!reader) refuse_unknown_format(source);
-  return reader->read(source);
+  Trace trace = reader->read(source);
+  check_figures(trace, {source.name()});
+  return trace;
+}
+
+std::vector<std::string> files_of_inputs(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (InputFile& file : files_to_import(paths)) files.push_back(std::move(file.path));
+  return files;
 }
 
 Trace import_trace(const std::vector<std::string>& paths, const ImportOptions& options) {
@@ -181,6 +225,7 @@ Trace import_trace(const std::vector<std::string>& paths, const ImportOptions& o
   Trace trace = import_one_run(paths, options, catalog);
   for (const std::string& path : options.also) import_further_profile(path, options, catalog, trace);
   if (!options.ranges.empty()) keep_ranges(trace, options.ranges);
+  drop_repeated_notes(trace);
   return trace;
 }
 

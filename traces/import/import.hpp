@@ -21,6 +21,9 @@ struct ImportOptions {
 /// One input, by the reader that recognises its content. Throws Error.
 Trace read_input(Source& source);
 
+/// The files that an import of these paths would open: those of a folder, and side files.
+std::vector<std::string> files_of_inputs(const std::vector<std::string>& paths);
+
 /// The inputs of one run, merged: traces, exports, a profiler's output folder, or "-" for standard input. Throws Error.
 Trace import_trace(const std::vector<std::string>& paths, const ImportOptions& options = {});
 

@@ -42,7 +42,15 @@ bool may_hold_results(std::string_view text) {
 
 std::string_view skip_program_output(Source& source) {
   constexpr std::size_t longest_output_bytes = std::size_t{16} << 20;
-  for (std::size_t skipped = 0; skipped < longest_output_bytes; skipped += window_bytes / 2) {
+  for (std::size_t skipped = 0;; skipped += window_bytes / 2) {
+    if (skipped >= longest_output_bytes) {
+      throw Error(
+          {source.name()},
+          fmt::format("the file is in no known format, or has more than the limit of {} MiB of other text before "
+                      "a profiler's first line",
+                      longest_output_bytes >> 20),
+          "if it is a log, remove the program's own output");
+    }
     const std::string_view ahead = source.peek(window_bytes);
     const bool is_last = ahead.size() < window_bytes;
     if (may_hold_results(is_last ? ahead : ahead.substr(0, window_bytes * 3 / 4))) return ahead;

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+#include <vector>
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -13,6 +16,16 @@ namespace portent {
 namespace {
 
 bool ends_in_digit(std::string_view text) { return !text.empty() && text.back() >= '0' && text.back() <= '9'; }
+
+/// "128,128" and "64,256", but not "65,536" or "1,024".
+bool looks_like_dimensions(std::string_view cell) {
+  if (cell.find(',') == std::string_view::npos) return false;
+  const std::vector<std::string_view> parts = split(cell, ',');
+  return parts.size() <= 3 && std::ranges::all_of(parts, [&](std::string_view part) {
+           const auto size = static_cast<std::uint64_t>(parse_integer(part).value_or(0));
+           return !part.starts_with('0') && (std::has_single_bit(size) || parts[0] == parts[1]);
+         });
+}
 
 }  // namespace
 
@@ -50,13 +63,7 @@ std::optional<double> counter_in_cell(const CsvReader& csv, std::size_t column, 
   if (is_missing_value(cell)) return std::nullopt;
   const ValueText text = split_value(cell);
   if (!text.unit.empty()) unit = text.unit;
-  const double value = csv.number_in(column, text.number);
-  if (value < 0 || value > largest_counter) {
-    throw Error(csv.location(),
-                fmt::format("{} in column {} is {}", quote(cell), quote(csv.header().cell(column)),
-                            value < 0 ? "negative" : "too large to be a measurement"),
-                "correct it, or leave the cell empty if it is unknown");
-  }
+  const double value = csv.amount_in(column, text.number);
   const std::optional<double> factor = base_unit_factor(id, unit);
   return value * (factor ? *factor : unit_factor(id, csv.header().name(column), unit, csv.location()));
 }
@@ -76,6 +83,12 @@ std::optional<Dim3> shape_in_cell(const CsvReader& csv, std::optional<std::size_
   if (is_missing(cell) || cell.find_first_not_of("0(), ") == std::string_view::npos) return std::nullopt;
   // "1,024" is a total, and "16,16" two dimensions whatever the decimal mark.
   const bool is_total = parse_number(cell) || (parse_number(cell, DecimalMark::comma) && !parse_shape(cell));
+  if (is_total && looks_like_dimensions(cell)) {
+    throw Error(csv.location(),
+                fmt::format("{} in column {} is ambiguous: it may be a total or dimensions", quote(cell),
+                            quote(csv.header().cell(*column))),
+                "write a total with no comma, or dimensions in brackets, as in \"(128, 128)\"");
+  }
   const std::optional<Dim3> shape = is_total ? shape_of(csv.number_in(*column, cell)) : parse_shape(cell);
   if (shape) return shape;
   throw Error(csv.location(),

@@ -13,9 +13,6 @@ namespace portent {
 /// A counter of the vocabulary that all readers share.
 using CounterId = std::uint16_t;
 
-/// Far above any measurement, and low enough that products of counters stay finite.
-inline constexpr double largest_counter = 1e30;
-
 /// The counter that ncu, nvprof, rocprof or the metric table calls by this name, in any letter case. Nothing for one
 /// that Portent does not use.
 std::optional<CounterId> find_counter(std::string_view name);

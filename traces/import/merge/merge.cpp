@@ -33,6 +33,24 @@ void check_same_gpu(const DeviceClues& a, const DeviceClues& b, const Catalog& c
   if (a.sms && b.sms && *a.sms != *b.sms) refuse_two_gpus(fmt::format("{} SMs", *a.sms), fmt::format("{} SMs", *b.sms));
 }
 
+/// For inputs that state different things of their GPU, such as a name in one and clocks alone in the other. A guess
+/// from clocks counts only if the memory's clock bears it out, and never against the user's word.
+void check_same_inferred_gpu(const DeviceClues& a, const DeviceClues& b, const Catalog& catalog) {
+  constexpr double other_memory_beyond = 0.15;
+  if (a == b || !a.spec.empty() || !b.spec.empty()) return;
+  const std::optional<Device> first = gpu_if_known(catalog, a);
+  const std::optional<Device> second = first ? gpu_if_known(catalog, b) : std::nullopt;
+  if (!second || first->architecture == second->architecture) return;
+  const auto is_stated = [](const DeviceClues& clues, const Device& gpu) {
+    return !clues.architecture.empty() || (!clues.name.empty() && !gpu.is_approximation);
+  };
+  const double clock_ratio =
+      a.seen_mem_mhz.value_or(first->settings.mem_mhz) / b.seen_mem_mhz.value_or(second->settings.mem_mhz);
+  if (is_stated(a, *first) && is_stated(b, *second)) refuse_two_gpus(first->id, second->id);
+  if (std::abs(std::log(clock_ratio)) > other_memory_beyond)
+    refuse_two_gpus(first->id, second->id + ", as inferred from their clocks, which --reference overrules");
+}
+
 void fill_absent_clues(DeviceClues& clues, const DeviceClues& other) {
   using C = DeviceClues;
   for (const auto text : {&C::spec, &C::name, &C::architecture, &C::vendor}) {
@@ -122,6 +140,7 @@ Trace merge_descriptions(const std::vector<Trace>& parts, const Catalog& catalog
   Trace merged;
   for (const Trace& part : parts) {
     check_same_gpu(merged.reference, part.reference, catalog);
+    check_same_inferred_gpu(merged.reference, part.reference, catalog);
     fill_absent_clues(merged.reference, part.reference);
     append_new_lines(merged.tools, part.tools);
     append_new_lines(merged.notes, part.notes);

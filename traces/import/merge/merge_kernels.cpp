@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <tuple>
 #include <unordered_map>
 
 #include "base/text.hpp"
 #include "traces/coverage.hpp"
 #include "traces/import/kernels/kernel_signature.hpp"
 #include "traces/import/merge/carry_counters.hpp"
+#include "traces/import/merge/sample_index.hpp"
 #include "traces/totals.hpp"
 
 namespace portent {
@@ -26,19 +26,28 @@ using Indices = std::vector<std::size_t>;
 /// Finds the kernels whose names agree best with a name as another tool spells it.
 class NameMatcher {
  public:
-  explicit NameMatcher(const std::vector<Kernel>& kernels) {
+  explicit NameMatcher(const std::vector<Kernel>& kernels) : kernels_(kernels) {
     for (std::size_t i = 0; i < kernels.size(); ++i) by_name_[kernels[i].name].push_back(i);
     for (const auto& [name, indices] : by_name_) {
       KernelSignature signature = signature_of(name);
+      Indices& equal = by_signature_[whole_of(signature)];
+      equal.insert(equal.end(), indices.begin(), indices.end());
       auto& spellings = signature.is_cut ? cut_ : by_function_[signature.function];
       spellings.push_back({std::move(signature), &indices});
     }
   }
 
-  const Indices& find(const std::string& name) {
-    const auto [entry, is_new] = answers_.try_emplace(name);
-    if (is_new) entry->second = search(signature_of(name));
-    return entry->second;
+  SampleIndex& find(const std::string& name) {
+    SampleIndex*& answer = answers_[name];
+    if (answer == nullptr) {
+      const Indices found = search(signature_of(name));
+      answer = &indices_.try_emplace(found, kernels_, found).first->second;
+    }
+    return *answer;
+  }
+
+  void flag_seen(std::vector<bool>& flags) const {
+    for (const auto& entry : indices_) entry.second.flag_seen(flags);
   }
 
  private:
@@ -47,7 +56,12 @@ class NameMatcher {
     const Indices* kernels;
   };
 
+  static std::string whole_of(const KernelSignature& signature) {
+    return fmt::format("{}<{}>({})", signature.function, signature.template_arguments, signature.parameters);
+  }
+
   Indices search(const KernelSignature& signature) const {
+    if (const auto equal = by_signature_.find(whole_of(signature)); equal != by_signature_.end()) return equal->second;
     Indices found;
     int best = 1;
     const auto consider = [&](const Spelling& other) {
@@ -62,29 +76,17 @@ class NameMatcher {
          at != by_function_.end() && at->first.starts_with(signature.function); ++at) {
       std::ranges::for_each(at->second, consider);
     }
-    std::ranges::sort(found);
     return found;
   }
 
+  const std::vector<Kernel>& kernels_;
   std::map<std::string, Indices> by_name_;
+  std::unordered_map<std::string, Indices> by_signature_;
   std::map<std::string, std::vector<Spelling>> by_function_;
   std::vector<Spelling> cut_;
-  std::unordered_map<std::string, Indices> answers_;
+  std::map<Indices, SampleIndex> indices_;
+  std::unordered_map<std::string, SampleIndex*> answers_;
 };
-
-bool shapes_can_agree(const Kernel& a, const Kernel& b) {
-  const auto agree = [](const std::optional<Dim3>& x, const std::optional<Dim3>& y) {
-    return !x || !y || volume(*x) == volume(*y);
-  };
-  return agree(a.shape.grid, b.shape.grid) && agree(a.shape.block, b.shape.block);
-}
-
-/// 1 where either duration is unknown.
-double duration_ratio(const Kernel& a, const Kernel& b) {
-  const double first = a.observed.duration_s.value_or(0);
-  const double second = b.observed.duration_s.value_or(0);
-  return first > 0 && second > 0 ? first / second : 1;
-}
 
 bool does_other_work(const Kernel& kernel, const Kernel& sample) {
   const double ratio = duration_ratio(kernel, sample);
@@ -93,13 +95,11 @@ bool does_other_work(const Kernel& kernel, const Kernel& sample) {
          (std::max(ratio, 1 / ratio) > other_work_beyond_ratio && apart_s > other_work_beyond_s);
 }
 
-/// Of the same shape if there is one, and then nearest in duration. A kernel with counters of its own borrows from no
-/// other shape.
-std::optional<std::size_t> best_sample(const Kernel& kernel, const std::vector<Kernel>& others, const Indices& named) {
-  if (named.empty()) return std::nullopt;
-  const std::size_t best = std::ranges::min(named, {}, [&](std::size_t i) {
-    return std::tuple(!shapes_can_agree(kernel, others[i]), std::abs(std::log(duration_ratio(kernel, others[i]))));
-  });
+/// A kernel with counters of its own borrows from no other shape.
+std::optional<std::size_t> best_sample(const Kernel& kernel, const std::vector<Kernel>& others, SampleIndex& named) {
+  const std::optional<std::size_t> nearest = named.nearest(kernel);
+  if (!nearest) return std::nullopt;
+  const std::size_t best = *nearest;
   if (shapes_can_agree(kernel, others[best])) return best;
   const bool can_scale = !has_counters(kernel) && has_counters(others[best]) && others[best].observed.duration_s;
   return can_scale ? std::optional(best) : std::nullopt;
@@ -133,16 +133,17 @@ void take_figures(Kernel& kernel, Kernel sample, std::optional<double> usual_cor
 /// row and share its time.
 void split_summary_rows(Trace& trace, const std::vector<Kernel>& others, NameMatcher& names,
                         std::optional<double> usual_core_mhz) {
+  const Indices none;
   std::vector<Kernel> kernels;
   for (Kernel& row : trace.kernels) {
-    const Indices& named = names.find(row.name);
+    const Indices& named = row.shape.grid || has_counters(row) ? none : names.find(row.name).members();
     std::int64_t launches = 0;
     double time_s = 0;
     for (const std::size_t i : named) {
       launches += others[i].launches;
       time_s += measured_time_s(others[i]);
     }
-    if (named.size() < 2 || row.shape.grid || has_counters(row) || launches != row.launches || time_s <= 0) {
+    if (named.size() < 2 || launches != row.launches || time_s <= 0) {
       kernels.push_back(std::move(row));
       continue;
     }
@@ -169,6 +170,7 @@ void append_unseen(Trace& trace, const std::vector<Kernel>& others, const std::v
 }  // namespace
 
 void merge_kernels(Trace& trace, const std::vector<Kernel>& others, std::optional<double> usual_core_mhz) {
+  if (others.empty()) return;
   NameMatcher names(others);
   if (!trace.timeline) split_summary_rows(trace, others, names, usual_core_mhz);
 
@@ -176,10 +178,9 @@ void merge_kernels(Trace& trace, const std::vector<Kernel>& others, std::optiona
   std::vector<Takers> takers(others.size());
   std::vector<bool> seen(others.size());
   for (const Kernel& kernel : trace.kernels) {
-    const Indices& named = names.find(kernel.name);
-    const auto sample = samples.emplace_back(best_sample(kernel, others, named));
-    for (const std::size_t i : named) seen[i] = seen[i] || i == sample || shapes_can_agree(kernel, others[i]);
+    const auto sample = samples.emplace_back(best_sample(kernel, others, names.find(kernel.name)));
     if (!sample) continue;
+    seen[*sample] = true;
     takers[*sample].launches += static_cast<double>(kernel.launches);
     takers[*sample].time_s += measured_time_s(kernel);
     ++takers[*sample].kernels;
@@ -197,6 +198,7 @@ void merge_kernels(Trace& trace, const std::vector<Kernel>& others, std::optiona
     trace.notes.push_back(fmt::format(
         "{} kernel(s) have counters only from launches of another size; their work is scaled by duration", scaled));
   }
+  names.flag_seen(seen);
   append_unseen(trace, others, seen);
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <deque>
 #include <map>
 #include <string>
@@ -26,15 +27,8 @@ struct DetailsColumns {
   std::size_t value = 0;
 };
 
-/// `srun --label` and `mpirun --tag-output` put the rank before each line, and so into its first cell: 0: "12".
-std::string_view without_line_prefix(std::string_view cell) {
-  if (cell.size() < 2 || !cell.ends_with('"')) return cell;
-  cell.remove_suffix(1);
-  return cell.substr(cell.rfind('"') + 1);
-}
-
 DetailsColumns details_columns(const Header& header) {
-  return {without_line_prefix(header.cell(0)) == "ID" ? 0 : header.find("ID"),
+  return {header.find("ID"),
           header.find("Process ID"),
           header.find("Kernel Name"),
           header.find("Grid Size"),
@@ -57,9 +51,10 @@ class DetailsReader {
 
   Trace read() {
     csv_.find_header(is_details_header);
-    columns_ = details_columns(csv_.header());
+    take_header();
     while (csv_.next_row()) {
-      if (is_launch_row()) {
+      follows_launch_row_ = continues_launch();
+      if (follows_launch_row_ || is_launch_row()) {
         read_row();
       } else {
         read_other_line();
@@ -73,11 +68,18 @@ class DetailsReader {
   using Key = std::pair<std::string, std::int64_t>;  ///< The process and the ID.
   static constexpr std::size_t most_open = 10'000;
 
-  std::string_view launch_id() const { return without_line_prefix(csv_.text(columns_.id)); }
+  /// Whether the cells that name a launch are those of the row above, which was read as one of `current_`.
+  bool continues_launch() const { return follows_launch_row_ && csv_.repeated_cells() >= naming_cells_; }
+
+  void take_header() {
+    columns_ = details_columns(csv_.header());
+    const DetailsColumns& c = columns_;
+    naming_cells_ = 1 + *std::max({c.id, c.process, c.kernel, c.grid, c.block, c.device, c.invocations});
+  }
 
   bool is_launch_row() const {
     if (csv_.row().size() <= *columns_.kernel) return false;
-    if (parse_number(columns_.id ? launch_id() : csv_.text(columns_.invocations))) return true;
+    if (parse_number(csv_.text(columns_.id ? columns_.id : columns_.invocations))) return true;
     if (!find_counter(csv_.text(columns_.metric))) return false;
     throw Error(csv_.location(), quote(csv_.text(columns_.id)) + " is not the ID of a launch",
                 "correct it, or export the page again");
@@ -89,18 +91,18 @@ class DetailsReader {
     if (!is_details_header(Header({csv_.row().begin(), csv_.row().end()}))) return;
     close_all();
     csv_.use_row_as_header();
-    columns_ = details_columns(csv_.header());
+    take_header();
   }
 
   void read_row() {
     refuse_cut_row(csv_, source_, columns_.value + 1);
     if (csv_.row().size() <= *columns_.metric) return;
-    NcuLaunch& launch = launch_of_row();
+    NcuLaunch& launch = follows_launch_row_ ? current_->second : launch_of_row();
+    follows_launch_row_ = true;
     const NcuMetric metric{csv_.text(columns_.metric), csv_.text(columns_.unit), csv_.text(columns_.table)};
     if (metric.name.empty()) return read_rule_text(csv_.text(columns_.rule), launch.counters);
-    if (launch.set_text(metric.name, csv_.text(columns_.value))) return;
-    const std::optional<CounterId> id = find_ncu_metric(metric);
-    if (!id) return;
+    const std::optional<CounterId> id = metrics_.find(metric);
+    if (!id) return static_cast<void>(launch.set_text(metric.name, csv_.text(columns_.value)));
     if (*id >= counter::first_amd) {
       throw Error(csv_.location(), quote(metric.name) + " is an AMD counter, so Nsight Compute did not write this file",
                   "give rocprof's own output, or put the figures in a metric table");
@@ -111,7 +113,7 @@ class DetailsReader {
   NcuLaunch& launch_of_row() {
     const std::string_view name = csv_.text(columns_.kernel);
     const std::string_view process = columns_.id ? csv_.text(columns_.process) : summary_key();
-    const std::int64_t id = parse_integer(launch_id()).value_or(0);
+    const std::int64_t id = parse_integer(csv_.text(columns_.id)).value_or(0);
     if (current_ == open_.end() || current_->first.second != id || current_->first.first != process) {
       current_ = open_.find({std::string(process), id});
     }
@@ -160,6 +162,9 @@ class DetailsReader {
   Source& source_;
   CsvReader csv_;
   DetailsColumns columns_;
+  std::size_t naming_cells_ = 0;
+  bool follows_launch_row_ = false;
+  NcuMetricCache metrics_;
   NcuLaunches launches_;
   std::map<Key, NcuLaunch> open_;
   std::map<Key, NcuLaunch>::iterator current_ = open_.end();

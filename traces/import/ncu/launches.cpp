@@ -44,19 +44,19 @@ bool NcuLaunches::is_on_reference(const NcuLaunch& launch) {
     other_gpu_ = seen;
     return false;
   };
-  return agrees(trace_.reference.name, launch.gpu_name) &&
-         agrees(trace_.reference.architecture, architecture_of_capability(launch.capability));
+  return agrees(trace_.reference.name, launch.gpu_name) && agrees(trace_.reference.architecture, architecture_);
 }
 
-void NcuLaunches::add(NcuLaunch launch) {
+void NcuLaunches::add(NcuLaunch&& launch) {
   Kernel& kernel = launch.kernel;
-  DeviceClues other{.architecture = architecture_of_capability(launch.capability)};
+  if (launch.capability != capability_) architecture_ = architecture_of_capability(capability_ = launch.capability);
+  DeviceClues other{.architecture = architecture_};
   DeviceClues& gpu = is_on_reference(launch) ? trace_.reference : other;
   if (launch.has_failed) {
     failed_ += kernel.launches;
   } else {
     apply_counters(launch.counters, kernel, gpu);
-    kernel.observed.cold_caches = true;
+    kernel.observed.cold_caches = launch.has_cold_caches;
     (kernel.observed.duration_s ? timed_ : untimed_) += kernel.launches;
   }
   kernels_.add(kernel);

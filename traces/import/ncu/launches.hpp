@@ -17,6 +17,7 @@ struct NcuLaunch {
   std::string capability;  ///< "8.6".
   Counters counters;
   bool has_failed = false;
+  bool has_cold_caches = true;  ///< As ncu leaves them by default. Only a report can say otherwise.
 
   /// Takes a metric's value in base units. A duration that is listed but missing marks a failed measurement.
   void set(CounterId id, std::optional<double> value);
@@ -27,7 +28,7 @@ struct NcuLaunch {
 /// Turns the launches of one output into a trace.
 class NcuLaunches {
  public:
-  void add(NcuLaunch launch);
+  void add(NcuLaunch&& launch);
   /// Throws Error if there was no launch.
   Trace finish(const std::string& file);
 
@@ -40,6 +41,8 @@ class NcuLaunches {
   std::int64_t timed_ = 0;
   std::int64_t untimed_ = 0;
   std::string other_gpu_;
+  std::string capability_;  ///< Of the last launch, as written and as an architecture.
+  std::string architecture_;
 };
 
 }  // namespace portent

@@ -64,4 +64,23 @@ std::optional<CounterId> find_ncu_metric(const NcuMetric& metric) {
   return id && (is_time || base_unit_factor(*id, metric.unit)) ? id : std::nullopt;
 }
 
+std::optional<CounterId> NcuMetricCache::find(const NcuMetric& metric) {
+  constexpr std::size_t most_entries = 20'000;
+  Entry* entry = last_ != nullptr ? last_->next : nullptr;
+  if (entry == nullptr || entry->name != metric.name || entry->unit != metric.unit || entry->table != metric.table) {
+    key_.assign(metric.name).append(1, '\0').append(metric.unit).append(1, '\0').append(metric.table);
+    auto found = entries_.find(key_);
+    if (found == entries_.end()) {
+      if (entries_.size() == most_entries) return find_ncu_metric(metric);
+      const Entry fresh{std::string(metric.name), std::string(metric.unit), std::string(metric.table),
+                        find_ncu_metric(metric)};
+      found = entries_.emplace(key_, fresh).first;
+    }
+    entry = &found->second;
+    if (last_ != nullptr) last_->next = entry;
+  }
+  last_ = entry;
+  return entry->id;
+}
+
 }  // namespace portent

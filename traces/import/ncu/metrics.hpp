@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
+#include <unordered_map>
 
 #include "traces/import/counters/counters.hpp"
 
@@ -17,6 +19,23 @@ struct NcuMetric {
 /// Labels repeat, so the unit and the table decide too. Nothing for a metric that Portent does not use, or in a unit
 /// that it does not know.
 std::optional<CounterId> find_ncu_metric(const NcuMetric& metric);
+
+/// find_ncu_metric() for a long page, whose launches list their metrics in one order: it tries first the metric that
+/// followed the last time.
+class NcuMetricCache {
+ public:
+  std::optional<CounterId> find(const NcuMetric& metric);
+
+ private:
+  struct Entry {
+    std::string name, unit, table;
+    std::optional<CounterId> id;
+    Entry* next = nullptr;
+  };
+  std::unordered_map<std::string, Entry> entries_;
+  std::string key_;
+  Entry* last_ = nullptr;
+};
 
 /// The metric whose instances count the threads' instructions by opcode.
 inline constexpr std::string_view opcode_metric = "sass__thread_inst_executed_true_per_opcode";

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <map>
 #include <protozero/pbf_reader.hpp>
 #include <string>
 #include <vector>
 
+#include "base/measurement.hpp"
 #include "traces/import/counters/shape.hpp"
 #include "traces/import/ncu/launches.hpp"
 #include "traces/import/ncu/metrics.hpp"
@@ -54,7 +56,7 @@ ReportValue report_value(pbf_reader message) {
         message.skip();
     }
   }
-  if (value.number && !(*value.number >= 0 && *value.number <= largest_counter)) value.number.reset();
+  if (value.number && !fault_of_measurement(*value.number).empty()) value.number.reset();
   return value;
 }
 
@@ -109,6 +111,9 @@ class ReportReader {
     std::optional<CounterId> id;
   };
 
+  /// By a metric's name. Of two values that a result lists under one name, ncu shows the later.
+  using LastValues = std::map<std::string_view, std::pair<CounterId, std::optional<double>>>;
+
   Error damaged(std::string_view what) const {
     return {{source_.name()},
             fmt::format("the report is damaged or cut short near byte {}: {}", offset_, what),
@@ -147,6 +152,9 @@ class ReportReader {
         case as_number(2):
           results = message.get_uint32();
           break;
+        case as_bytes(3):
+          read_session(message.get_message());
+          break;
         case as_bytes(4):
           read_names(message.get_message());
           break;
@@ -173,6 +181,14 @@ class ReportReader {
     read_bytes(end - offset_);
   }
 
+  /// Only the command line tells whether the caches were emptied.
+  void read_session(pbf_reader session) {
+    if (!session.next(11, pbf_wire_type::length_delimited)) return;
+    const std::string command = session.get_string();
+    has_cold_caches_ = command.find(" --cache-control none") == std::string::npos &&
+                       command.find(" --cache-control=none") == std::string::npos;
+  }
+
   void read_names(pbf_reader table) {
     while (table.next(1, pbf_wire_type::length_delimited)) {
       std::string name = table.get_string();
@@ -193,7 +209,8 @@ class ReportReader {
   }
 
   std::optional<NcuLaunch> launch_of_result(pbf_reader result) {
-    NcuLaunch launch;
+    NcuLaunch launch{.has_cold_caches = has_cold_caches_};
+    LastValues values;
     std::array<std::string, 3> names;  // Mangled, the function's, demangled.
     while (result.next()) {
       switch (result.tag_and_type()) {
@@ -211,18 +228,19 @@ class ReportReader {
           launch.kernel.shape.block = report_shape(result.get_message());
           break;
         case as_bytes(13):
-          read_metric(result.get_message(), launch);
+          read_metric(result.get_message(), launch, values);
           break;
         default:
           result.skip();
       }
     }
     if (names_needed_ > names_.size()) return std::nullopt;
+    for (const auto& [name, value] : values) launch.set(value.first, value.second);
     launch.kernel.name = !names[2].empty() ? names[2] : !names[0].empty() ? names[0] : names[1];
     return launch;
   }
 
-  void read_metric(pbf_reader metric, NcuLaunch& launch) {
+  void read_metric(pbf_reader metric, NcuLaunch& launch, LastValues& values) {
     pbf_reader fields = metric;
     const std::size_t index = fields.next(1, pbf_wire_type::varint) ? fields.get_uint32() : 0;
     names_needed_ = std::max(names_needed_, index + 1);
@@ -230,7 +248,8 @@ class ReportReader {
     const MetricName& name = names_[index];
     if (name.id) {
       const std::optional<double> value = value_in_field(metric, 2).number;
-      launch.set(*name.id, value ? std::optional(*value * base_unit_factor(*name.id, "").value_or(1)) : value);
+      values[name.text] = {*name.id,
+                           value ? std::optional(*value * base_unit_factor(*name.id, "").value_or(1)) : value};
     } else if (name.text == gpu_name_metric) {
       launch.gpu_name = value_in_field(metric, 2).text;
     } else if (name.text == opcode_metric) {
@@ -255,6 +274,7 @@ class ReportReader {
   NcuLaunches launches_;
   std::size_t results_ = 0;
   std::size_t ranges_ = 0;
+  bool has_cold_caches_ = true;
 };
 
 int recognise_ncu_report(std::string_view head) { return head.starts_with(report_signature) ? 3 : 0; }

@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "base/measurement.hpp"
 #include "base/text.hpp"
 #include "traces/import/ncu/metrics.hpp"
 #include "traces/import/nvidia/counter_ids.hpp"
@@ -21,7 +22,7 @@ std::string_view text_after(std::string_view text, std::string_view phrase) {
 std::optional<double> leading_number(std::string_view text) {
   double value = 0;
   const bool parsed = std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc();
-  return parsed && value >= 0 && value < largest_counter ? std::optional(value) : std::nullopt;
+  return parsed && fault_of_measurement(value).empty() ? std::optional(value) : std::nullopt;
 }
 
 std::optional<double> number_after(std::string_view text, std::string_view phrase) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/limits.hpp"
+#include "base/measurement.hpp"
 #include "base/text.hpp"
 #include "traces/import/counters/cells.hpp"
 #include "traces/import/counters/shape.hpp"
@@ -137,7 +138,7 @@ class NcuTextReader {
     const Location where{source_.name(), value.line};
     const std::optional<double> number =
         parse_number(split_value(value.text).number, marks_.proven().value_or(DecimalMark::point));
-    if (number >= 0 && number <= largest_counter)
+    if (number && fault_of_measurement(*number).empty())
       return *number * unit_factor(*value.id, value.name, value.unit, where);
     throw Error(where, fmt::format("{} is not a possible value of {}", quote(value.text), quote(value.name)),
                 "keep the table aligned as ncu printed it, or export it with --csv");

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "base/text.hpp"
@@ -46,7 +48,9 @@ std::string_view DatabaseRow::text(int column) const {
   return characters == nullptr ? std::string_view() : reinterpret_cast<const char*>(characters);
 }
 
-Database::Database(Source& source) : name_(source.name()), connection_(nullptr, sqlite3_close) {
+Database::Database(Source& source) : Database(source, source.name()) {}
+
+Database::Database(Source& source, std::string name) : name_(std::move(name)), connection_(nullptr, sqlite3_close) {
   const std::optional<std::string> path = source.plain_path();
   sqlite3* connection = nullptr;
   int status = sqlite3_open_v2(path ? read_only_uri(*path).c_str() : ":memory:", &connection,
@@ -66,9 +70,9 @@ Database::Database(Source& source) : name_(source.name()), connection_(nullptr, 
 }
 
 void Database::fail() const {
-  throw DamagedDatabase(
-      {name_}, fmt::format("the database cannot be read ({})", printable(sqlite3_errmsg(connection_.get()))),
-      "it may be damaged or cut short; export it again with `nsys export --type sqlite REPORT.nsys-rep`");
+  throw DamagedDatabase({name_},
+                        fmt::format("the database cannot be read ({})", printable(sqlite3_errmsg(connection_.get()))),
+                        "it may be damaged or cut short; copy or export it again");
 }
 
 void Database::query(const std::string& sql, const std::function<void(const DatabaseRow&)>& visit) const {
@@ -82,12 +86,14 @@ void Database::query(const std::string& sql, const std::function<void(const Data
   if (status != SQLITE_DONE) fail();
 }
 
-bool Database::has_table(std::string_view table) const {
-  bool found = false;
+std::vector<std::string> Database::tables() const {
+  std::vector<std::string> names;
   query("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0",
-        [&](const DatabaseRow& row) { found = found || row.text(0) == table; });
-  return found;
+        [&](const DatabaseRow& row) { names.emplace_back(row.text(0)); });
+  return names;
 }
+
+bool Database::has_table(std::string_view table) const { return std::ranges::count(tables(), table) > 0; }
 
 void Database::for_each_row(std::string_view table, std::initializer_list<std::string_view> columns,
                             const std::function<void(const DatabaseRow&)>& visit) const {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/io/source.hpp"
 
@@ -42,8 +43,11 @@ class DatabaseRow {
 class Database {
  public:
   explicit Database(Source& source);
+  /// For a file that was made from the input `name`, which messages then speak of.
+  Database(Source& source, std::string name);
 
   /// Views do not count: reading one would run the file's own SQL.
+  std::vector<std::string> tables() const;
   bool has_table(std::string_view table) const;
   /// Visits the rows of a table, if it exists. A column that this version of the schema lacks reads as NULL.
   void for_each_row(std::string_view table, std::initializer_list<std::string_view> columns,

@@ -1,15 +1,20 @@
 // The database of `nsys export --type sqlite`.
 
+#include "traces/import/nsys/nsys_sqlite_reader.hpp"
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <tuple>
 #include <unordered_map>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
-#include "traces/import/counters/shape.hpp"
+#include "traces/import/nsys/cupti_rows.hpp"
 #include "traces/import/nsys/database.hpp"
 #include "traces/import/nsys/nccl_calls.hpp"
 #include "traces/import/reader.hpp"
@@ -18,75 +23,50 @@
 namespace portent {
 namespace {
 
-constexpr std::string_view nsys_report_signature = "NVIDIA Tegra Profiler Report";
 constexpr std::int64_t nsys_no_id = 0xFFFFFFFF;
 constexpr std::int64_t nsys_pageable_memory = 0;
-
-/// CUPTI's CUpti_ActivityMemcpyKind, and the three kinds that Nsight Systems adds for unified memory.
-EventKind nsys_copy_kind(std::int64_t kind) {
-  if (kind == 1 || kind == 3 || kind == 11) return EventKind::copy_to_device;
-  if (kind == 2 || kind == 4 || kind == 12) return EventKind::copy_to_host;
-  return kind == 10 || kind == 13 ? EventKind::copy_between_devices : EventKind::copy_on_device;
-}
-
-/// From the first two columns. A row without both times gets a span that the builder refuses.
-Span nsys_span(const DatabaseRow& row) {
-  const auto start = row.integer(0);
-  const auto end = row.integer(1);
-  return start && end ? Span{*start, *end} : Span{0, -1};
-}
 
 /// From the columns start, end, globalPid, deviceId, streamId and correlationId.
 GpuActivity nsys_activity(EventKind kind, const DatabaseRow& row) {
   return {kind,
-          nsys_span(row),
+          cupti_span(row),
           {nsys_process(row.integer(2)), row.integer(3).value_or(0), row.integer(4).value_or(0)},
           row.integer(5)};
 }
 
-std::optional<Dim3> nsys_dim3(const DatabaseRow& row, int first) {
-  const auto size = [&](int axis) { return row.positive(first + axis).value_or(0); };
-  return shape_of(size(0), size(1), size(2));
-}
-
-Quantity nsys_quantity(std::optional<std::int64_t> first, std::optional<std::int64_t> second = 0) {
-  if (!first || *first < 0 || second.value_or(0) < 0) return {};
-  return Quantity::measured(static_cast<double>(*first) + static_cast<double>(second.value_or(0)));
-}
-
-/// From the columns: id, name, SMs, clock, bandwidth, L2, memory, major, minor.
-DeviceClues nsys_clues(const DatabaseRow& row, double clock_per_mhz, double memory_per_gib) {
-  const auto scaled = [&](int column, double divisor) {
-    const auto value = row.positive(column);
-    return value ? std::optional(*value / divisor) : std::nullopt;
+void refuse_other_database(const std::vector<std::string>& tables, const std::string& file) {
+  constexpr std::size_t most_named = 4;
+  const auto has = [&](std::string_view start) {
+    return std::ranges::any_of(tables, [start](const std::string& table) { return table.starts_with(start); });
   };
-  DeviceClues clues{.name = std::string(row.text(1)),
-                    .vendor = "nvidia",
-                    .sms = row.positive(2),
-                    .max_core_mhz = scaled(3, clock_per_mhz),
-                    .bandwidth_gbs = scaled(4, 1e9),
-                    .l2_mib = scaled(5, mebi),
-                    .memory_gib = scaled(6, memory_per_gib)};
-  if (row.positive(7)) clues.architecture = fmt::format("sm_{}{}", *row.integer(7), row.integer(8).value_or(0));
-  return clues;
+  if (tables.empty() || has("StringIds") || has("CUPTI_") || has("TARGET_INFO_")) return;
+  std::vector<std::string> named;
+  for (const std::string& table : tables | std::views::take(most_named)) named.push_back(quote(table));
+  const std::string listed = fmt::format("{}{}", fmt::join(named, ", "), tables.size() > most_named ? " and more" : "");
+  if (has("rocpd_")) {
+    throw Error({file}, "this is a database of AMD's profilers in a layout that is not known: its tables are " + listed,
+                "profile with `rocprofv3 --kernel-trace --output-format csv`");
+  }
+  throw Error({file}, "this SQLite database is of no known GPU profiler: its tables are " + listed,
+              "give the file that the profiler wrote, or its export");
 }
 
 class NsysDatabaseReader {
  public:
-  explicit NsysDatabaseReader(Source& source) : name_(source.name()), database_(source) {}
+  NsysDatabaseReader(Source& source, const std::string& name, DemangledNames& names)
+      : name_(name), database_(source, name), names_(names) {}
 
   Trace read() {
+    refuse_other_database(database_.tables(), name_);
     database_.for_each_row("StringIds", {"id", "value"},
                            [this](const DatabaseRow& row) { strings_[row.integer(0).value_or(-1)] = row.text(1); });
     read_if_sound("the sizes of collectives", &NsysDatabaseReader::read_collectives);
     read_kernels();
-    const bool has_whole_graphs = database_.has_table("CUPTI_ACTIVITY_KIND_GRAPH_TRACE");
     if (gpus_.empty()) {
-      throw Error({name_}, "the database holds no CUDA kernel of Nsight Systems (table CUPTI_ACTIVITY_KIND_KERNEL)",
+      throw Error({name_}, "the profile holds no CUDA kernel of Nsight Systems (table CUPTI_ACTIVITY_KIND_KERNEL)",
                   "profile with `nsys profile --trace=cuda --cuda-graph-trace=node`, then `nsys export --type sqlite`");
     }
-    if (has_whole_graphs)
-      note("kernels within CUDA graphs were not recorded and count as host time; profile with --cuda-graph-trace=node");
+    read_if_sound("the launches of graphs", &NsysDatabaseReader::note_whole_graphs);
     read_if_sound("the GPU's description", &NsysDatabaseReader::read_gpus);
     read_if_sound("copies and fills", &NsysDatabaseReader::read_transfers);
     read_if_sound("the host's calls", &NsysDatabaseReader::read_calls);
@@ -117,19 +97,30 @@ class NsysDatabaseReader {
 
   void read_collectives() { collectives_ = read_nccl_calls(database_, strings_); }
 
+  /// The table may be there and empty.
+  void note_whole_graphs() {
+    bool has_rows = false;
+    database_.for_each_row("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", {"start"}, [&](const DatabaseRow&) { has_rows = true; });
+    if (has_rows)
+      note("kernels within CUDA graphs were not recorded and count as host time; profile with --cuda-graph-trace=node");
+  }
+
   void read_kernels() {
     Kernel kernel;
+    std::set<std::int64_t> mangled_ids;
     database_.for_each_row("CUPTI_ACTIVITY_KIND_KERNEL",
                            {"start", "end", "globalPid", "deviceId", "streamId", "correlationId", "demangledName",
                             "shortName", "gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ", "registersPerThread",
-                            "staticSharedMemory", "dynamicSharedMemory"},
+                            "staticSharedMemory", "dynamicSharedMemory", "mangledName"},
                            [&](const DatabaseRow& row) {
                              kernel.name = string_in(row, 6);
+                             if (!kernel.name.empty() && row.integer(17) && mangled_ids.insert(*row.integer(17)).second)
+                               names_.emplace(string_in(row, 17), kernel.name);
                              if (kernel.name.empty()) kernel.name = string_in(row, 7);
                              if (kernel.name.empty())
                                kernel.name = fmt::format("unnamed kernel {}", row.integer(6).value_or(0));
-                             kernel.shape = {nsys_dim3(row, 8), nsys_dim3(row, 11), nsys_quantity(row.integer(14)),
-                                             nsys_quantity(row.integer(15), row.integer(16))};
+                             kernel.shape = {cupti_dim3(row, 8), cupti_dim3(row, 11), cupti_quantity(row.integer(14)),
+                                             cupti_quantity(row.integer(15), row.integer(16))};
                              const GpuActivity activity = nsys_activity(EventKind::kernel, row);
                              gpus_.insert(activity.stream.gpu);
                              const auto call =
@@ -146,7 +137,9 @@ class NsysDatabaseReader {
                            {"start", "end", "globalPid", "deviceId", "streamId", "correlationId", "bytes", "copyKind",
                             "srcKind", "dstKind"},
                            [this](const DatabaseRow& row) {
-                             GpuActivity copy = nsys_activity(nsys_copy_kind(row.integer(7).value_or(0)), row);
+                             const std::optional<EventKind> kind = cupti_copy_kind(row.integer(7).value_or(0));
+                             if (!kind) return;
+                             GpuActivity copy = nsys_activity(*kind, row);
                              copy.bytes = row.positive(6).value_or(0);
                              copy.pageable =
                                  row.integer(8) == nsys_pageable_memory || row.integer(9) == nsys_pageable_memory;
@@ -165,7 +158,7 @@ class NsysDatabaseReader {
     database_.for_each_row("CUPTI_ACTIVITY_KIND_RUNTIME", {"start", "end", "globalTid", "correlationId", "nameId"},
                            [this](const DatabaseRow& row) {
                              const auto thread = row.integer(2);
-                             builder_.add_host_call({string_in(row, 4), nsys_span(row), nsys_process(thread),
+                             builder_.add_host_call({string_in(row, 4), cupti_span(row), nsys_process(thread),
                                                      thread.value_or(0), row.integer(3)});
                            });
   }
@@ -175,7 +168,7 @@ class NsysDatabaseReader {
     database_.for_each_row(
         "NVTX_EVENTS", {"start", "end", "globalTid", "text", "textId"}, [this](const DatabaseRow& row) {
           const std::string_view name = row.text(3).empty() ? string_in(row, 4) : row.text(3);
-          builder_.add_range(name.substr(0, std::min(name.find(", op_id = "), name.find(", seq = "))), nsys_span(row),
+          builder_.add_range(name.substr(0, std::min(name.find(", op_id = "), name.find(", seq = "))), cupti_span(row),
                              nsys_process(row.integer(2)));
         });
   }
@@ -236,13 +229,13 @@ class NsysDatabaseReader {
         "TARGET_INFO_GPU",
         {"id", "name", "smCount", "clockRate", "memoryBandwidth", "l2CacheSize", "totalMemory", "computeMajor",
          "computeMinor"},
-        [&](const DatabaseRow& row) { described.emplace(row.integer(0).value_or(0), nsys_clues(row, 1e6, gibi)); });
+        [&](const DatabaseRow& row) { described.emplace(row.integer(0).value_or(0), cupti_clues(row, 1e6, gibi)); });
     // The old table has the clock in kHz and the memory in MiB; its bandwidth is not filled in.
     database_.for_each_row(
         "TARGET_INFO_CUDA_GPU",
         {"deviceId", "name", "numMultiprocessors", "coreClockRate", "", "l2CacheSize", "globalMemorySize",
          "computeCapabilityMajor", "computeCapabilityMinor"},
-        [&](const DatabaseRow& row) { described.emplace(row.integer(0).value_or(0), nsys_clues(row, 1e3, kibi)); });
+        [&](const DatabaseRow& row) { described.emplace(row.integer(0).value_or(0), cupti_clues(row, 1e3, kibi)); });
     // CUDA_VISIBLE_DEVICES numbers the GPUs otherwise than the system does.
     std::map<std::int64_t, std::int64_t> system_ids;
     database_.for_each_row("TARGET_INFO_CUDA_DEVICE", {"cudaId", "gpuId"}, [&](const DatabaseRow& row) {
@@ -259,6 +252,7 @@ class NsysDatabaseReader {
 
   std::string name_;
   Database database_;
+  DemangledNames& names_;
   std::unordered_map<std::int64_t, std::string> strings_;
   std::set<std::int64_t> gpus_;
   NcclCalls collectives_;
@@ -266,20 +260,22 @@ class NsysDatabaseReader {
   Trace trace_{.tools = {"nsys"}, .reference = {.vendor = "nvidia"}};
 };
 
-int recognise_nsys_database(std::string_view head) {
-  return head.starts_with("SQLite format 3") || head.starts_with(nsys_report_signature) ? 3 : 0;
-}
+/// A reader that finds its own tables in the head is surer. This one takes the rest, and names what it is.
+int recognise_nsys_database(std::string_view head) { return head.starts_with("SQLite format 3") ? 2 : 0; }
 
-Trace read_nsys_database(Source& source) {
-  if (source.head().starts_with(nsys_report_signature)) {
-    throw Error({source.name()}, "this is a report of Nsight Systems, whose format is closed",
-                "convert it with `nsys export --type sqlite` and give the .sqlite file");
-  }
-  return NsysDatabaseReader(source).read();
+Trace read_named_nsys_database(Source& source, DemangledNames& names) {
+  return read_nsys_database(source, source.name(), names);
 }
 
 }  // namespace
 
-Reader nsys_sqlite_reader() { return {"Nsight Systems SQLite", recognise_nsys_database, read_nsys_database}; }
+Trace read_nsys_database(Source& source, const std::string& name, DemangledNames& names) {
+  return NsysDatabaseReader(source, name, names).read();
+}
+
+Reader nsys_sqlite_reader() {
+  return {"Nsight Systems SQLite", recognise_nsys_database, without_names<read_named_nsys_database>,
+          read_named_nsys_database};
+}
 
 }  // namespace portent

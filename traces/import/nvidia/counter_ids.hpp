@@ -77,7 +77,7 @@ enum Id : CounterId {
   l1_bytes, l1_sectors, l1_hit_rate, global_hit_rate, l1_from_l2_bytes, l1_to_l2_bytes, l2_sectors_of_l1,
   l2_read_sectors_of_l1, l2_write_sectors_of_l1, l2_read_sectors, l2_write_sectors, l2_bytes, l2_sectors, l2_hit_rate,
   dram_bytes, dram_read_bytes, dram_write_bytes, dram_sectors, dram_read_sectors, dram_write_sectors, dram_rate,
-  dram_read_rate, dram_write_rate,
+  dram_read_rate, dram_write_rate, system_read_sectors, system_miss_sectors,
   // Warps
   occupancy_percent, occupancy_fraction, ipc_active, ipc_elapsed, cycles_per_issue, cycles_per_instruction,
   eligible_per_scheduler, eligible_per_sm, compute_share, memory_share, memory_pipes_share, warp_samples,

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "traces/import/nvidia/figures.hpp"
 
 namespace portent::nv {
@@ -92,6 +95,17 @@ void fill_dram_traffic(const Launch& launch, Quantity duration_s, Work& work) {
                                  work.dram_read_bytes + work.dram_write_bytes, launch[dram_rate] * duration_s});
 }
 
+/// The GPUs of Jetson boards and the GB10 have no memory of their own, and no counters for it. What misses L2 on the
+/// way to the system's memory is their traffic; on other GPUs that is only what crosses the host link.
+void fill_system_traffic(const Launch& launch, Work& work) {
+  constexpr std::array integrated{72, 87, 101, 110, 121};
+  if (work.dram_bytes || std::ranges::count(integrated, launch.capability) == 0) return;
+  const Quantity missed = as_derived(launch[system_miss_sectors].scaled(sector_bytes));
+  fill_in(work.dram_read_bytes, {launch[system_read_sectors].scaled(sector_bytes)});
+  fill_in(work.dram_write_bytes, {excess(missed, work.dram_read_bytes)});
+  work.dram_bytes = first_known({work.dram_read_bytes + work.dram_write_bytes, missed});
+}
+
 /// Where L2 has two halves, its totals count what passes between them too: about as much as goes to and from DRAM.
 Quantity without_traffic_within_l2(const Launch& launch, Quantity total, Quantity dram) {
   const bool has_halves = launch.capability == 80 || (launch.capability >= 90 && launch.capability < 110);
@@ -116,6 +130,7 @@ void fill_memory_work(const Launch& launch, Kernel& kernel) {
   fill_global_accesses(launch, kernel.work);
   fill_shared_accesses(launch, kernel.work);
   fill_dram_traffic(launch, kernel.observed.duration_s, kernel.work);
+  fill_system_traffic(launch, kernel.work);
   fill_l2_traffic(launch, kernel.work);
 }
 

@@ -164,6 +164,8 @@ constexpr auto traffic_entries = std::to_array<Entry>({
     {dram_rate, "dram__bytes.sum.per_second|DRAM Bandwidth"},
     {dram_read_rate, "dram__bytes_{,op_}read.sum.per_second|dram_read_throughput"},
     {dram_write_rate, "dram__bytes_{,op_}write.sum.per_second|dram_write_throughput"},
+    {system_read_sectors, "lts__d_sectors_fill_sysmem.sum"},
+    {system_miss_sectors, "lts__t_sectors_aperture_sysmem_lookup_miss.sum"},
     {occupancy_percent, "SM__warps_active.avg.pct_of_peak_sustained_active|Achieved Occupancy", percent},
     {occupancy_fraction, "achieved_occupancy"},
     {ipc_active, "sm__inst_executed.avg.per_cycle_active|Executed Ipc Active|ipc"},
@@ -238,9 +240,10 @@ constexpr std::array<StallEntry, count_of<Stall>> stall_entries{{
     {"no_instruction", "No Instruction", "stall_inst_fetch"},
 }};
 
-/// The types of operand that the tensor counters name, in the order of Precision.
+/// The types of operand that the tensor counters name, in the order of Precision. FP6, and FP4 that is counted with
+/// it, run on the units of FP8 and at their rate.
 constexpr std::array<std::string_view, all_precisions.size()> tensor_operands{
-    "fp64", "fp32", "tf32", "fp16", "bf16", "{fp8,fp4_fp6_fp8}", "int8", "fp4"};
+    "fp64", "fp32", "tf32", "fp16", "bf16", "{fp8,fp4_fp6_fp8,fp4_fp6}", "int8", "fp4"};
 
 void expand_name(const std::string& pattern, const Entry& entry, std::vector<CounterName>& names) {
   if (pattern.starts_with("SM__")) return expand_name(fmt::format("{{sm,smsp}}{}", pattern.substr(2)), entry, names);

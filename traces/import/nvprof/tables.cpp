@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/limits.hpp"
+#include "base/measurement.hpp"
 #include "base/text.hpp"
 #include "traces/import/counters/cells.hpp"
 #include "traces/import/counters/shape.hpp"
@@ -116,7 +117,7 @@ std::optional<double> NvprofTables::amount(const NvprofRow& row, Column column, 
   if (is_missing_value(cell)) return std::nullopt;
   const ValueText text = split_value(cell);
   const double value = row.number(*column, text.number);
-  if (value < 0 || value > largest_counter) {
+  if (!fault_of_measurement(value).empty()) {
     throw Error(row.location(),
                 fmt::format("{} is not a possible value of {}", quote(cell), quote(header_.cell(*column))),
                 "correct it, or export the profile again");

@@ -18,7 +18,7 @@
 #include "traces/import/counters/shape.hpp"
 #include "traces/import/kernels/kernel_list.hpp"
 #include "traces/import/merge/merge_kernels.hpp"
-#include "traces/import/pytorch/event_batches.hpp"
+#include "traces/import/pytorch/chrome_events.hpp"
 #include "traces/import/pytorch/launch_log.hpp"
 #include "traces/import/pytorch/loose_json.hpp"
 #include "traces/import/pytorch/operators.hpp"
@@ -28,163 +28,94 @@
 namespace portent {
 namespace {
 
-using KinetoValue = simdjson::simdjson_result<simdjson::dom::element>;
-
-std::string_view kineto_text(KinetoValue value) {
-  std::string_view text;
-  return value.get(text) == simdjson::SUCCESS ? text : std::string_view();
-}
-
-std::optional<double> kineto_number(KinetoValue value) {
-  double number = 0;
-  if (value.get(number) == simdjson::SUCCESS) return number;
-  return value.is_string() ? parse_number(kineto_text(value)) : std::nullopt;
-}
-
-std::optional<double> kineto_amount(KinetoValue value) {
-  const auto number = kineto_number(value);
-  return number && *number >= 0 ? number : std::nullopt;
-}
-
-/// Older versions write ids as text, such as "stream 7".
-std::optional<std::int64_t> kineto_id(KinetoValue value) {
-  std::int64_t id = 0;
-  if (value.get(id) == simdjson::SUCCESS) return id;
-  const std::string_view text = kineto_text(value);
-  return text.empty() ? std::nullopt : parse_integer(text.substr(text.rfind(' ') + 1));
-}
-
-/// `ts` and `dur` are microseconds whatever displayTimeUnit says.
-std::optional<std::int64_t> kineto_nanoseconds(KinetoValue value) {
-  const auto microseconds = kineto_number(value);
-  if (!microseconds || std::abs(*microseconds) > 4e15) return std::nullopt;
-  const double whole = std::floor(*microseconds);
-  return static_cast<std::int64_t>(whole) * 1000 + std::llround((*microseconds - whole) * 1000);
-}
-
-/// Calls `visit` with each item of an array; with none for any other value.
-template <class Visit>
-void for_each_kineto_item(KinetoValue value, Visit visit) {
-  simdjson::dom::array items;
-  if (value.get(items) != simdjson::SUCCESS) return;
-  for (const simdjson::dom::element item : items) visit(KinetoValue(simdjson::dom::element(item)));
-}
-
-std::vector<double> kineto_sizes(KinetoValue value) {
+std::vector<double> kineto_sizes(ChromeValue value) {
   std::vector<double> sizes;
   sizes.reserve(4);
-  for_each_kineto_item(value, [&](KinetoValue item) { sizes.push_back(kineto_amount(item).value_or(0)); });
+  for_each_chrome_item(value, [&](ChromeValue item) { sizes.push_back(chrome_amount(item).value_or(0)); });
   return sizes;
 }
 
-std::optional<Dim3> kineto_dim3(KinetoValue value) {
+std::optional<Dim3> kineto_dim3(ChromeValue value) {
   const std::vector<double> sizes = kineto_sizes(value);
   return sizes.size() == 3 ? shape_of(sizes[0], sizes[1], sizes[2]) : std::nullopt;
 }
 
-Quantity kineto_quantity(KinetoValue value) {
-  const auto amount = kineto_amount(value);
+Quantity kineto_quantity(ChromeValue value) {
+  const auto amount = chrome_amount(value);
   return amount ? Quantity::measured(*amount) : Quantity();
 }
 
-KinetoValue kineto_either(KinetoValue object, std::string_view key, std::string_view older_key) {
-  const KinetoValue value = object[key];
+ChromeValue kineto_either(ChromeValue object, std::string_view key, std::string_view older_key) {
+  const ChromeValue value = object[key];
   return value.error() == simdjson::SUCCESS ? value : object[older_key];
 }
 
 /// Of a list of tensors; 0 for anything else.
-double kineto_listed_elements(KinetoValue value) {
+double kineto_listed_elements(ChromeValue value) {
   double sum = 0;
-  for_each_kineto_item(value, [&](KinetoValue item) {
+  for_each_chrome_item(value, [&](ChromeValue item) {
     if (item.is_array()) sum += elements_of(kineto_sizes(item));
   });
   return sum;
 }
 
-std::vector<OperatorInput> kineto_inputs(KinetoValue args) {
+std::vector<OperatorInput> kineto_inputs(ChromeValue args) {
   std::vector<OperatorInput> inputs;
   inputs.reserve(4);
-  for_each_kineto_item(kineto_either(args, "Input Dims", "Input dims"), [&](KinetoValue sizes) {
+  for_each_chrome_item(kineto_either(args, "Input Dims", "Input dims"), [&](ChromeValue sizes) {
     inputs.push_back({.sizes = kineto_sizes(sizes), .listed_elements = kineto_listed_elements(sizes)});
   });
   const auto fill = [&](std::string_view key, auto set) {
     auto input = inputs.begin();
-    for_each_kineto_item(args[key], [&](KinetoValue item) {
+    for_each_chrome_item(args[key], [&](ChromeValue item) {
       if (input != inputs.end()) set(*input++, item);
     });
   };
-  fill("Input type", [](OperatorInput& input, KinetoValue item) { input.type = kineto_text(item); });
-  fill("Concrete Inputs", [](OperatorInput& input, KinetoValue item) { input.value = kineto_text(item); });
-  fill("Input Strides", [](OperatorInput& input, KinetoValue item) { input.strides = kineto_sizes(item); });
+  fill("Input type", [](OperatorInput& input, ChromeValue item) { input.type = chrome_text(item); });
+  fill("Concrete Inputs", [](OperatorInput& input, ChromeValue item) { input.value = chrome_text(item); });
+  fill("Input Strides", [](OperatorInput& input, ChromeValue item) { input.strides = kineto_sizes(item); });
   return inputs;
 }
 
 /// What NCCL's kernels record of their collective.
-std::optional<Operation> kineto_collective(KinetoValue args) {
-  const std::optional<Collective> collective = collective_in(kineto_text(args["Collective name"]));
+std::optional<Operation> kineto_collective(ChromeValue args) {
+  const std::optional<Collective> collective = collective_in(chrome_text(args["Collective name"]));
   if (!collective) return std::nullopt;
   const double elements =
-      std::max(kineto_amount(args["In msg nelems"]).value_or(0), kineto_amount(args["Out msg nelems"]).value_or(0));
+      std::max(chrome_amount(args["In msg nelems"]).value_or(0), chrome_amount(args["Out msg nelems"]).value_or(0));
   const Quantity gpus = kineto_quantity(args["Group size"]);
   return Operation{.kind = OperationKind::communication,
-                   .bytes = if_positive(Quantity::measured(elements * scalar_bytes(kineto_text(args["dtype"])))),
+                   .bytes = if_positive(Quantity::measured(elements * scalar_bytes(chrome_text(args["dtype"])))),
                    .collective = collective,
                    .gpus = gpus.value_or(0) >= 1 ? Quantity::measured(std::floor(*gpus)) : Quantity()};
 }
 
-DeviceClues kineto_clues(KinetoValue properties) {
-  DeviceClues clues{.name = std::string(kineto_text(properties["name"])), .sms = kineto_amount(properties["numSms"])};
-  if (const auto bytes = kineto_amount(properties["totalGlobalMem"])) clues.memory_gib = *bytes / gibi;
-  const bool is_amd = kineto_number(properties["warpSize"]) == 64 || contains_ignoring_case(clues.name, "AMD") ||
+DeviceClues kineto_clues(ChromeValue properties) {
+  DeviceClues clues{.name = std::string(chrome_text(properties["name"])), .sms = chrome_amount(properties["numSms"])};
+  if (const auto bytes = chrome_amount(properties["totalGlobalMem"])) clues.memory_gib = *bytes / gibi;
+  const bool is_amd = chrome_number(properties["warpSize"]) == 64 || contains_ignoring_case(clues.name, "AMD") ||
                       contains_ignoring_case(clues.name, "Radeon");
   clues.vendor = is_amd ? "amd" : "nvidia";
   // ROCm's "compute capability" is the start of the gfx number, which does not identify an architecture.
-  const auto major = kineto_id(properties["computeMajor"]);
-  const auto minor = kineto_id(properties["computeMinor"]);
+  const auto major = chrome_id(properties["computeMajor"]);
+  const auto minor = chrome_id(properties["computeMinor"]);
   if (!is_amd && major && minor) clues.architecture = fmt::format("sm_{}{}", *major, *minor);
   return clues;
-}
-
-/// An event's fields, found in one pass over it.
-struct KinetoEvent {
-  KinetoValue ph, cat, name, pid, tid, ts, dur, args;
-};
-
-KinetoEvent kineto_event(KinetoValue value) {
-  KinetoEvent event;
-  simdjson::dom::object fields;
-  if (value.get(fields) != simdjson::SUCCESS) return event;
-  for (simdjson::dom::key_value_pair field : fields) {
-    const auto take = [&field](std::string_view key, KinetoValue& member) {
-      if (field.key == key) member = simdjson::dom::element(field.value);
-    };
-    take("ph", event.ph);
-    take("cat", event.cat);
-    take("name", event.name);
-    take("pid", event.pid);
-    take("tid", event.tid);
-    take("ts", event.ts);
-    take("dur", event.dur);
-    take("args", event.args);
-  }
-  return event;
 }
 
 class KinetoReader {
  public:
   explicit KinetoReader(Source& source) : name_(source.name()) {
-    const TraceEnvelope envelope = read_event_batches(source, [this](const std::string& batch) {
-      const KinetoValue events = parser_.parse(batch);
-      for_each_kineto_item(events, [this](KinetoValue event) { read_event(kineto_event(event)); });
-      return events.error() == simdjson::SUCCESS;
-    });
+    const TraceEnvelope envelope =
+        for_each_chrome_event(source, [this](const ChromeEvent& event) { read_event(event); });
     is_cut_ = envelope.is_cut;
-    const KinetoValue rest = parser_.parse(strict_json_of(envelope.json));
+    losses_ = envelope.losses;
+    simdjson::dom::parser parser;
+    const ChromeValue rest = parser.parse(strict_json_of(envelope.json));
     if (rest.error() != simdjson::SUCCESS) {
       throw Error({name_}, "the JSON around the events is damaged", "export the trace again");
     }
     read_devices(rest["deviceProperties"]);
-    parser_ = simdjson::dom::parser();
     launches_.close();
   }
 
@@ -199,7 +130,7 @@ class KinetoReader {
     builder_.finish(trace_);
     merge_kernels(trace_, ranges_.take(), std::nullopt);
     if (trace_.kernels.empty()) refuse_without_kernels();
-    if (is_cut_) note("it is cut short; the events after the last whole one are lost");
+    for (const std::string& loss : losses_) note(loss);
     if (untimed_ > 0) note(fmt::format("{} GPU event(s) without a usable time were left out", untimed_));
     note_graphs(replays, !captures.empty());
     // Training multiplies by activations too, and may hold only a shard of each weight.
@@ -214,6 +145,8 @@ class KinetoReader {
     if (launches_.is_only_capture())
       throw Error({name_}, "the trace holds only the capture of a graph",
                   "give it beside the trace that replays the graph");
+    if (!is_cut_ && !losses_.empty())
+      throw Error({name_}, "the trace has no kernel events, and " + losses_[0], "export it again");
     throw Error({name_}, is_cut_ ? "the trace is cut short before its first kernel" : "the trace has no kernel events",
                 "profile with activities=[ProfilerActivity.CPU, ProfilerActivity.CUDA] and export it again");
   }
@@ -230,27 +163,26 @@ class KinetoReader {
     }
   }
 
-  void read_event(const KinetoEvent& event) {
-    const std::string_view category = kineto_text(event.cat);
+  void read_event(const ChromeEvent& event) {
+    const std::string_view category = chrome_text(event.cat);
     const auto is = [category](std::string_view name, std::string_view other) {
       return category == name || category == other;
     };
     if (category == "python_function" || category == "ac2g") return;
-    const std::string_view name = kineto_text(event.name);
+    const std::string_view name = chrome_text(event.name);
     if (name == "[memory]") return read_memory(event.args);
-    if (kineto_text(event.ph) != "X") return;
+    if (chrome_text(event.ph) != "X") return;
     if (category == "cuda_profiler_range") return read_range(name, event.args);
     if (category == "cuda_sync") return read_synchronisation(name, event.args);
 
     const bool is_kernel = is("kernel", "Kernel");
     const bool is_on_gpu = is_kernel || is("gpu_memcpy", "Memcpy") || is("gpu_memset", "Memset");
-    const auto start_ns = kineto_nanoseconds(event.ts);
-    const auto duration_ns = kineto_nanoseconds(event.dur);
-    if (!start_ns || !duration_ns) {
+    const std::optional<Span> times = chrome_span(event);
+    if (!times) {
       if (is_on_gpu) ++untimed_;
       return;
     }
-    const Span span{*start_ns, *start_ns + *duration_ns};
+    const Span span = *times;
     if (is_on_gpu) return read_gpu_event(is_kernel, name, span, event);
     if (category == "user_annotation" || (category != "gpu_user_annotation" && name.starts_with("ProfilerStep#")))
       builder_.add_range(name, span, 0);
@@ -259,69 +191,70 @@ class KinetoReader {
     if (is("cuda_runtime", "Runtime") || category == "cuda_driver") read_call(name, span, event);
   }
 
-  void read_gpu_event(bool is_kernel, std::string_view name, const Span& span, const KinetoEvent& event) {
-    const KinetoValue args = event.args;
+  void read_gpu_event(bool is_kernel, std::string_view name, const Span& span, const ChromeEvent& event) {
+    const ChromeValue args = event.args;
     GpuActivity activity{.span = span,
-                         .stream = {.gpu = kineto_id(args["device"]).value_or(kineto_id(event.pid).value_or(0)),
-                                    .stream = kineto_id(args["stream"]).value_or(kineto_id(event.tid).value_or(0))},
-                         .correlation = kineto_id(args["correlation"])};
+                         .stream = {.gpu = chrome_id(args["device"]).value_or(chrome_id(event.pid).value_or(0)),
+                                    .stream = chrome_id(args["stream"]).value_or(chrome_id(event.tid).value_or(0))},
+                         .correlation = chrome_id(args["correlation"])};
     if (is_kernel) {
       gpus_.insert(activity.stream.gpu);
       const LaunchShape shape{kineto_dim3(args["grid"]), kineto_dim3(args["block"]),
                               kineto_quantity(args["registers per thread"]), kineto_quantity(args["shared memory"])};
-      return launches_.add_launch(name, shape, activity, kineto_id(kineto_either(args, "External id", "external id")),
+      return launches_.add_launch(name, shape, activity, chrome_id(kineto_either(args, "External id", "external id")),
                                   kineto_collective(args));
     }
+    if (is_copy_within_host(name)) return;
     activity.kind = transfer_kind(name).value_or(EventKind::copy_on_device);
-    activity.bytes = kineto_amount(args["bytes"]).value_or(0);
+    activity.bytes = chrome_amount(args["bytes"]).value_or(0);
     activity.pageable = name.find("Pageable") != std::string_view::npos;
     builder_.add_transfer(activity);
   }
 
-  void read_call(std::string_view name, const Span& span, const KinetoEvent& event) {
+  void read_call(std::string_view name, const Span& span, const ChromeEvent& event) {
     const HostCall call{.name = name,
                         .span = span,
-                        .thread = kineto_id(event.tid).value_or(0),
-                        .correlation = kineto_id(event.args["correlation"])};
+                        .thread = chrome_id(event.tid).value_or(0),
+                        .correlation = chrome_id(event.args["correlation"])};
     if (trace_.reference.vendor.empty()) trace_.reference.vendor = name.starts_with("hip") ? "amd" : "nvidia";
     builder_.add_host_call(call);
-    launches_.add_call(call, kineto_text(event.args["kernel"]),
+    launches_.add_call(call, chrome_text(event.args["kernel"]),
                        {kineto_dim3(event.args["grid"]), kineto_dim3(event.args["block"])});
   }
 
-  void read_operator(std::string_view name, const Span& span, const KinetoEvent& event) {
-    const std::int64_t thread = kineto_id(event.tid).value_or(0);
+  void read_operator(std::string_view name, const Span& span, const ChromeEvent& event) {
+    const std::int64_t thread = chrome_id(event.tid).value_or(0);
     Span& all = operator_spans_.try_emplace(thread, span).first->second;
     all = {std::min(all.start_ns, span.start_ns), std::max(all.end_ns, span.end_ns)};
     trains_ = trains_ || name.starts_with("autograd::engine");
     if (!is_known_operator(name)) return;
-    const KinetoValue args = event.args;
-    launches_.add_operator(span, thread, kineto_id(kineto_either(args, "External id", "external id")),
+    const ChromeValue args = event.args;
+    launches_.add_operator(span, thread, chrome_id(kineto_either(args, "External id", "external id")),
                            work_of_operator(name, kineto_inputs(args)));
   }
 
-  void read_synchronisation(std::string_view name, KinetoValue args) {
-    const auto correlation = kineto_id(args["correlation"]);
+  void read_synchronisation(std::string_view name, ChromeValue args) {
+    const auto correlation = chrome_id(args["correlation"]);
     if (!correlation) return;
     const auto stream = [&](std::string_view key) {
-      const std::int64_t id = kineto_id(args[key]).value_or(-1);
+      const std::int64_t id = chrome_id(args[key]).value_or(-1);
       return id < 0 ? std::nullopt
-                    : std::optional(StreamId{.gpu = kineto_id(args["device"]).value_or(0), .stream = id});
+                    : std::optional(StreamId{.gpu = chrome_id(args["device"]).value_or(0), .stream = id});
     };
     builder_.add_synchronisation({.correlation = *correlation,
                                   .awaited = stream(name == "Stream Sync" ? "stream" : "wait_on_stream"),
-                                  .recorded_by = kineto_id(args["wait_on_cuda_event_record_corr_id"]),
+                                  .recorded_by = chrome_id(args["wait_on_cuda_event_record_corr_id"]),
                                   .waiting = name == "Stream Wait Event" ? stream("stream") : std::nullopt});
   }
 
   /// In counter mode a range stands for a launch. Its `dur` is the profiler's time, not the kernel's.
-  void read_range(std::string_view name, KinetoValue args) {
+  void read_range(std::string_view name, ChromeValue args) {
     simdjson::dom::object fields;
     if (args.get(fields) != simdjson::SUCCESS) return;
     Counters counters;
     for (const auto& field : fields) {
       const auto id = find_counter(field.key);
-      const auto value = kineto_amount(args[field.key]);
+      const auto value = chrome_amount(args[field.key]);
       if (id && value) counters.set(*id, *value * base_unit_factor(*id, "").value_or(1));
     }
     Kernel kernel{.name = std::string(name)};
@@ -329,21 +262,21 @@ class KinetoReader {
     ranges_.add(kernel);
   }
 
-  void read_memory(KinetoValue args) {
-    const bool is_on_cpu = kineto_id(args["Device Type"]).value_or(0) == 0;
-    const auto bytes = kineto_amount(args["Total Allocated"]);
+  void read_memory(ChromeValue args) {
+    const bool is_on_cpu = chrome_id(args["Device Type"]).value_or(0) == 0;
+    const auto bytes = chrome_amount(args["Total Allocated"]);
     if (!is_on_cpu && bytes > trace_.peak_memory_bytes.optional())
       trace_.peak_memory_bytes = Quantity::measured(*bytes);
   }
 
   /// The GPU that ran the kernels. ROCm numbers them otherwise in events, so the first stands in.
-  void read_devices(KinetoValue devices) {
+  void read_devices(ChromeValue devices) {
     std::optional<DeviceClues> first;
     std::optional<DeviceClues> used;
-    for_each_kineto_item(devices, [&](KinetoValue properties) {
+    for_each_chrome_item(devices, [&](ChromeValue properties) {
       const DeviceClues clues = kineto_clues(properties);
       if (!first) first = clues;
-      if (!gpus_.contains(kineto_id(properties["id"]).value_or(-1))) return;
+      if (!gpus_.contains(chrome_id(properties["id"]).value_or(-1))) return;
       if (used && used->name != clues.name) note(mixed_gpus_note(used->name, clues.name));
       if (!used) used = clues;
     });
@@ -351,7 +284,7 @@ class KinetoReader {
   }
 
   std::string name_;
-  simdjson::dom::parser parser_;
+  std::vector<std::string> losses_;
   Trace trace_{.tools = {"pytorch"}};
   TimelineBuilder builder_;
   LaunchLog launches_;

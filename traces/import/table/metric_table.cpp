@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -11,6 +12,8 @@
 #include "traces/import/counters/cells.hpp"
 #include "traces/import/merge/profiled_gpu.hpp"
 #include "traces/import/nvidia/counter_ids.hpp"
+#include "traces/import/table/total_rows.hpp"
+#include "traces/quantity_math.hpp"
 
 namespace portent {
 namespace {
@@ -36,11 +39,19 @@ constexpr auto size_columns = std::to_array<std::pair<std::string_view, Quantity
     {"GPUs", &Operation::gpus},
 });
 
+struct AmountColumn {
+  std::size_t column;
+  double factor;
+  Quantity Work::* figure;  ///< Null for FLOPs in the row's precision.
+};
+
 struct TableLayout {
   TableColumn name, device, case_id, group, launches, grid, block, operation, precision, stored_precision, causal,
       collective, bytes;
   std::array<TableColumn, size_columns.size()> sizes;
   std::vector<CounterColumn> counters;
+  std::vector<AmountColumn> amounts;
+  std::vector<std::string> unused;
   bool is_from_ncu = false;
 };
 
@@ -75,31 +86,89 @@ void refuse_unread_times(const CsvReader& csv, const TableLayout& layout) {
   }
 }
 
-/// People write "KV Heads" as kv_heads, KVHeads or num_kv_heads too.
-TableColumn column_spelled_like(const Header& header, std::string_view name) {
-  if (const TableColumn exact = header.find(name); exact || name.size() == 1 || name == "Batch") return exact;
-  const auto squashed = [](std::string_view text) {
-    std::string letters = to_lower(text);
-    std::erase_if(letters, [](char c) { return c == ' ' || c == '_' || c == '-'; });
-    return letters.starts_with("num") ? letters.substr(3) : letters;
-  };
-  for (std::size_t column = 0; column < header.size(); ++column) {
-    if (squashed(header.name(column)) == squashed(name)) return column;
+/// Finds columns by name, and remembers which have a use.
+class ColumnFinder {
+ public:
+  explicit ColumnFinder(const Header& header) : header_(header), is_used_(header.size()) {}
+
+  TableColumn use(TableColumn column) {
+    if (column) is_used_[*column] = true;
+    return column;
   }
-  return std::nullopt;
+  TableColumn exactly(std::string_view name) { return use(header_.find(name)); }
+
+  /// The first of these names that is present. People write "KV Heads" as kv_heads, KVHeads or num_kv_heads too.
+  TableColumn like(std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) {
+      if (const TableColumn exact = exactly(name); exact || name.size() == 1 || name == "Batch") return exact;
+      for (std::size_t column = 0; column < header_.size(); ++column) {
+        if (squashed(header_.name(column)) == squashed(name)) return use(column);
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::vector<std::string> unused() const {
+    std::vector<std::string> titles;
+    for (std::size_t column = 0; column < header_.size(); ++column) {
+      if (!is_used_[column] && !header_.cell(column).empty()) titles.push_back(quote(header_.cell(column)));
+    }
+    return titles;
+  }
+
+ private:
+  static std::string squashed(std::string_view text) {
+    std::string letters = to_lower(text);
+    std::erase_if(letters, [](char c) { return std::string_view(" _-#.").find(c) != std::string_view::npos; });
+    for (const std::string_view filler : {"numberof", "noof", "num"}) {
+      if (letters.starts_with(filler)) return letters.substr(filler.size());
+    }
+    return letters;
+  }
+
+  const Header& header_;
+  std::vector<bool> is_used_;
+};
+
+/// Amounts under the titles that people and `portent show` give them. "FLOPS", in capitals, is as often a rate.
+std::vector<AmountColumn> amount_columns(const Header& header, ColumnFinder& find) {
+  std::vector<AmountColumn> amounts;
+  const auto add = [&](std::initializer_list<std::string_view> names, Dimension dimension, Quantity Work::* figure) {
+    const TableColumn column = ColumnFinder(header).like(names);
+    const std::optional<Unit> unit = column ? parse_unit(header.unit(*column)) : std::nullopt;
+    if (!unit || header.name(*column).ends_with("FLOPS")) return;
+    if (unit->dimension == dimension || header.unit(*column).empty())
+      amounts.push_back({*find.use(column), unit->factor, figure});
+  };
+  add({"FP64 FLOPs"}, Dimension::count, &Work::fp64_flops);
+  add({"FP32 FLOPs"}, Dimension::count, &Work::fp32_flops);
+  add({"FP16 FLOPs"}, Dimension::count, &Work::fp16_flops);
+  add({"FLOPs", "FLOP", "FLOP Count"}, Dimension::count, nullptr);
+  add({"DRAM Bytes", "DRAM Traffic"}, Dimension::bytes, &Work::dram_bytes);
+  return amounts;
 }
 
 TableLayout layout_of_table(const CsvReader& csv) {
   const Header& header = csv.header();
-  TableLayout layout{header.find("Kernel Name"), header.find("Device"),
-                     header.find("Case"),        header.find("Group"),
-                     header.find("Launches"),    header.find("Grid Size"),
-                     header.find("Block Size"),  header.find("Operation"),
-                     header.find("Precision"),   column_spelled_like(header, "Stored Precision"),
-                     header.find("Causal"),      header.find("Collective"),
-                     header.find("Bytes")};
-  std::ranges::transform(size_columns, layout.sizes.begin(),
-                         [&](const auto& size) { return column_spelled_like(header, size.first); });
+  ColumnFinder find(header);
+  TableLayout layout{
+      find.exactly("Kernel Name"),
+      find.exactly("Device"),
+      find.exactly("Case"),
+      find.exactly("Group"),
+      find.like({"Launches", "Calls", "Instances", "Invocations", "Launch Count", "Call Count", "Executions"}),
+      find.exactly("Grid Size"),
+      find.exactly("Block Size"),
+      find.exactly("Operation"),
+      find.exactly("Precision"),
+      find.like({"Stored Precision"}),
+      find.exactly("Causal"),
+      find.exactly("Collective"),
+      find.exactly("Bytes")};
+  // Beside a collective it counts elements.
+  if (!layout.launches && !layout.collective) layout.launches = find.exactly("Count");
+  std::ranges::transform(size_columns, layout.sizes.begin(), [&](const auto& size) { return find.like({size.first}); });
+  layout.amounts = amount_columns(header, find);
   for (std::size_t column = 0; column < header.size(); ++column) {
     const std::optional<CounterId> id = counter_of_column(header, column);
     if (!id || column == layout.grid || column == layout.block) continue;
@@ -107,11 +176,12 @@ TableLayout layout_of_table(const CsvReader& csv) {
       throw Error(csv.location(), fmt::format("the header has {} twice", quote(header.name(column))),
                   "remove one column");
     }
-    layout.counters.push_back({column, *id, std::string(header.unit(column))});
+    layout.counters.push_back({*find.use(column), *id, std::string(header.unit(column))});
     const std::string name = to_lower(header.name(column));
     layout.is_from_ncu = layout.is_from_ncu || (name.find("__") != std::string::npos && !name.starts_with("launch__"));
   }
   refuse_unread_times(csv, layout);
+  layout.unused = find.unused();
   return layout;
 }
 
@@ -191,6 +261,41 @@ void read_row_counters(const CsvReader& csv, const TableLayout& layout, Counters
   }
 }
 
+/// FLOPs without a precision are FP32, and those of a type that only matrix units have are theirs.
+void read_row_amounts(const CsvReader& csv, const TableLayout& layout, Kernel& kernel) {
+  Work& work = kernel.work;
+  for (const auto& [column, factor, figure] : layout.amounts) {
+    const std::optional<double> value = csv.amount(column);
+    if (!value) continue;
+    const Quantity amount = Quantity::measured(*value * factor);
+    if (figure != nullptr) {
+      work.*figure = amount;
+    } else if (kernel.operation) {
+      if (!kernel.operation->m && !communicates(kernel)) kernel.operation->flops = amount;
+    } else {
+      const Precision precision = precision_in_cell(csv, layout.precision).value_or(Precision::fp32);
+      fill_in(precision == Precision::fp64   ? work.fp64_flops
+              : precision == Precision::fp32 ? work.fp32_flops
+              : precision == Precision::fp16 ? work.fp16_flops
+                                             : work.matrix_ops[precision],
+              {amount});
+    }
+  }
+}
+
+std::vector<std::string> notes_on_columns(const TableLayout& layout, const std::string& file) {
+  constexpr std::size_t most_named = 8;
+  std::vector<std::string> notes;
+  if (const std::size_t count = layout.unused.size(); count > 0) {
+    notes.push_back(fmt::format("{}: these columns are not used: {}{}", file,
+                                fmt::join(layout.unused | std::views::take(most_named), ", "),
+                                count > most_named ? fmt::format(" and {} more", count - most_named) : ""));
+  }
+  if (!layout.precision && std::ranges::count(layout.amounts, nullptr, &AmountColumn::figure) > 0)
+    notes.push_back(fmt::format("{}: the FLOPs are taken as FP32; a column 'Precision' says otherwise", file));
+  return notes;
+}
+
 /// Units may stand in a row of their own under the header.
 bool takes_units_row(const CsvReader& csv, TableLayout& layout) {
   const auto is_unit = [&](const CounterColumn& counter) { return parse_unit(csv.text(counter.column)).has_value(); };
@@ -203,7 +308,7 @@ bool takes_units_row(const CsvReader& csv, TableLayout& layout) {
 
 TableRow row_without_counters(const CsvReader& csv, const TableLayout& layout) {
   TableRow row{std::string(csv.text(layout.case_id)), std::string(csv.text(layout.group))};
-  row.line = csv.location().line;
+  row.line = csv.line();
   if (!is_missing(csv.text(layout.device))) row.gpu.name = csv.text(layout.device);
   Kernel& kernel = row.kernel;
   kernel.name = csv.text(layout.name);
@@ -220,7 +325,7 @@ TableRow row_without_counters(const CsvReader& csv, const TableLayout& layout) {
 
 bool is_metric_table_header(const Header& header) { return header.size() > 1 && header.find("Kernel Name"); }
 
-void for_each_table_row(Source& source, const std::function<void(TableRow&)>& visit) {
+std::vector<std::string> for_each_table_row(Source& source, const std::function<void(TableRow&)>& visit) {
   CsvReader csv(source);
   if (!csv.find_header(is_metric_table_header)) {
     throw Error({source.name()}, "no row has the column 'Kernel Name'",
@@ -229,6 +334,8 @@ void for_each_table_row(Source& source, const std::function<void(TableRow&)>& vi
   TableLayout layout = layout_of_table(csv);
   Counters counters;
   DeviceClues last_gpu;
+  TotalRows totals;
+  std::vector<std::string> notes = notes_on_columns(layout, source.name());
   while (csv.next_row()) {
     if (csv.row_repeats_header()) continue;
     refuse_cut_row(csv, source, csv.header().size());
@@ -240,8 +347,10 @@ void for_each_table_row(Source& source, const std::function<void(TableRow&)>& vi
     // The name alone identifies the GPU, also in a user's catalog, so the clues from the counters stay out of the row.
     DeviceClues clues = last_gpu;
     apply_counters(counters, row.kernel, row.gpu.name.empty() ? row.gpu : clues);
-    visit(row);
+    read_row_amounts(csv, layout, row.kernel);
+    if (!totals.is_total(row.kernel, source.name(), row.line, notes)) visit(row);
   }
+  return notes;
 }
 
 std::vector<TableRow> read_table_rows(Source& source) {

@@ -22,8 +22,8 @@ struct TableRow {
 
 bool is_metric_table_header(const Header& header);
 
-/// Both throw Error.
-void for_each_table_row(Source& source, const std::function<void(TableRow&)>& visit);
+/// Both throw Error. The first gives notes for the user, on the columns and rows that it left out.
+std::vector<std::string> for_each_table_row(Source& source, const std::function<void(TableRow&)>& visit);
 std::vector<TableRow> read_table_rows(Source& source);
 
 }  // namespace portent

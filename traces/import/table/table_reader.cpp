@@ -23,7 +23,7 @@ void take_gpu_of_row(const TableRow& row, const std::string& file, DeviceClues& 
 Trace read_metric_table(Source& source) {
   Trace trace{.tools = {"table"}};
   KernelList kernels;
-  for_each_table_row(source, [&](const TableRow& row) {
+  trace.notes = for_each_table_row(source, [&](const TableRow& row) {
     take_gpu_of_row(row, source.name(), trace.reference);
     kernels.add(row.kernel);
   });

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
+#include <span>
+#include <vector>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
@@ -25,13 +28,51 @@ CallRole role_of_call(std::string_view name) {
   return has("Free") || has("DeviceReset") ? CallRole::waits_for_all : CallRole::other;
 }
 
+constexpr std::int64_t hour_ns = std::int64_t{3600} * 1'000'000'000;
+
 /// Bounded, so that differences of times cannot overflow.
 bool is_sound_span(const Span& span) {
   constexpr std::int64_t far_ns = std::int64_t{1} << 62;
   return span.start_ns <= span.end_ns && span.start_ns > -far_ns && span.end_ns < far_ns;
 }
 
+/// CUPTI writes 0 for a time that it failed to take. A clock that starts with the run may truly read 0, though not at
+/// the end of any work, and not an hour before it.
+bool is_timed_span(const Span& span) {
+  return is_sound_span(span) && span.end_ns != 0 && (span.start_ns != 0 || span.end_ns < hour_ns);
+}
+
+/// The stretch that holds most of the GPU's records, among those that a day without any record sets apart.
+Span main_stretch(const TimelineRecords& records) {
+  constexpr std::int64_t day_ns = 24 * hour_ns;
+  const auto start_of = [](const GpuRecord& record) { return record.activity.span.start_ns; };
+  const auto [first, last] = std::ranges::minmax(records.gpu | std::views::transform(start_of));
+  if (last - first <= day_ns) return {first - day_ns, last + day_ns};
+  std::vector<std::int64_t> starts(records.gpu.size());
+  std::ranges::transform(records.gpu, starts.begin(), start_of);
+  std::ranges::sort(starts);
+  std::span<const std::int64_t> fullest;
+  for (std::size_t begin = 0, end = 1; end <= starts.size(); ++end) {
+    if (end < starts.size() && starts[end] - starts[end - 1] <= day_ns) continue;
+    if (end - begin >= fullest.size()) fullest = std::span(starts).subspan(begin, end - begin);
+    begin = end;
+  }
+  return {fullest.front() - day_ns, fullest.back() + day_ns};
+}
+
+/// Removes the records that are on another clock than the run, and counts those of the GPU.
+std::size_t remove_strays(TimelineRecords& records) {
+  const Span run = main_stretch(records);
+  const auto is_stray = [&](const Span& span) { return span.start_ns < run.start_ns || span.start_ns > run.end_ns; };
+  std::erase_if(records.calls, [&](const CallRecord& call) { return is_stray(call.span); });
+  return std::erase_if(records.gpu, [&](const GpuRecord& record) { return is_stray(record.activity.span); });
+}
+
 }  // namespace
+
+bool is_copy_within_host(std::string_view name) {
+  return name.find("HtoH") != std::string_view::npos || name.find("Host-to-Host") != std::string_view::npos;
+}
 
 std::optional<EventKind> transfer_kind(std::string_view name) {
   using enum EventKind;
@@ -51,7 +92,7 @@ std::optional<EventKind> transfer_kind(std::string_view name) {
                                                              {"devicetodevice", copy_on_device}});
   const bool names_a_transfer = name.starts_with('[') || name.starts_with("Memcpy ") || name.starts_with("Memset ") ||
                                 name == "Memset" || name.starts_with("MEMORY_COPY_");
-  if (!names_a_transfer) return std::nullopt;
+  if (!names_a_transfer || is_copy_within_host(name)) return std::nullopt;
   const std::string letters = lower_case_letters(name);
   const auto found = std::ranges::find_if(kinds, [&](const auto& k) { return letters.find(k.first) != letters.npos; });
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
@@ -68,7 +109,7 @@ struct TimelineBuilder::State {
 
   void check_room() const {
     if (records.gpu.size() + records.calls.size() + records.ranges.size() < limits::timeline_events) return;
-    throw Error(fmt::format("the timeline has more than {} events", limits::timeline_events),
+    throw Error(fmt::format("the timeline has more than the limit of {} events", limits::timeline_events),
                 "profile a shorter part of the run");
   }
 };
@@ -77,7 +118,7 @@ TimelineBuilder::TimelineBuilder() : state_(std::make_unique<State>()) {}
 TimelineBuilder::~TimelineBuilder() = default;
 
 void TimelineBuilder::add_launch(Kernel& kernel, const GpuActivity& activity) {
-  if (!is_sound_span(activity.span)) {
+  if (!is_timed_span(activity.span)) {
     ++state_->unsound;
     return;
   }
@@ -88,7 +129,7 @@ void TimelineBuilder::add_launch(Kernel& kernel, const GpuActivity& activity) {
 }
 
 void TimelineBuilder::add_transfer(const GpuActivity& activity) {
-  if (is_sound_span(activity.span)) {
+  if (is_timed_span(activity.span)) {
     state_->check_room();
     state_->records.gpu.push_back({activity});
   } else {
@@ -97,7 +138,8 @@ void TimelineBuilder::add_transfer(const GpuActivity& activity) {
 }
 
 void TimelineBuilder::add_host_call(const HostCall& call) {
-  if (!is_sound_span(call.span)) return;
+  // A call without a name only marks an instant at which the thread was at work.
+  if (!(call.name.empty() ? is_sound_span(call.span) : is_timed_span(call.span))) return;
   state_->check_room();
   state_->records.calls.push_back({call.span, call.process, call.thread, call.correlation, role_of_call(call.name)});
 }
@@ -114,7 +156,14 @@ void TimelineBuilder::add_range(std::string_view name, const Span& span, std::in
 
 void TimelineBuilder::finish(Trace& trace) {
   trace.kernels = state_->kernels.take();
-  if (!state_->records.gpu.empty()) trace.timeline = link_records(std::move(state_->records));
+  if (!state_->records.gpu.empty()) {
+    if (const std::size_t strays = remove_strays(state_->records); strays > 0) {
+      trace.notes.push_back(fmt::format(
+          "{} launch(es) or copies have timestamps more than a day from the rest, and were left off the timeline",
+          strays));
+    }
+    trace.timeline = link_records(std::move(state_->records));
+  }
   if (state_->unsound > 0) {
     trace.notes.push_back(
         fmt::format("{} launch(es) or copies with impossible timestamps were left out", state_->unsound));

@@ -54,6 +54,9 @@ struct Synchronisation {
   std::optional<StreamId> waiting;          ///< The stream that waits; absent where the host does.
 };
 
+/// "Memcpy HtoH (Pageable -> Pinned)" and the like: the host's own work, though profilers list it with the GPU's.
+bool is_copy_within_host(std::string_view name);
+
 /// The kind of a copy or fill that profilers call "[CUDA memcpy HtoD]", "Memcpy DtoH (Device -> Pageable)",
 /// "[CUDA memcpy Host-to-Device]", "MEMORY_COPY_HOST_TO_DEVICE", "[CUDA memset]" and so on. Nothing for other names.
 std::optional<EventKind> transfer_kind(std::string_view name);
@@ -70,7 +73,7 @@ class TimelineBuilder {
   TimelineBuilder(const TimelineBuilder&) = delete;
   TimelineBuilder& operator=(const TimelineBuilder&) = delete;
 
-  /// One launch. Sets the kernel's duration from the span. A span that ends before it starts is left out, with a note.
+  /// One launch. Sets the kernel's duration from the span. An impossible span is left out, with a note.
   void add_launch(Kernel& kernel, const GpuActivity& activity);
   void add_transfer(const GpuActivity& activity);
   void add_host_call(const HostCall& call);
