@@ -5,6 +5,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "base/formats/csv_row.hpp"
 #include "tests/support/support.hpp"
 
 namespace portent {
@@ -84,6 +85,22 @@ TEST_CASE("a written cell is never a formula, and reads back") {
   CHECK(rc::check([](const std::string& bytes) {
     const std::string name = "k" + printable(bytes) + "k";
     RC_ASSERT(times_in("Name,Time\n" + csv_cell(name) + ",1\n").at(0).first == name);
+  }));
+}
+
+TEST_CASE("a row is cut the same whatever row came before it") {
+  CHECK(rc::check([] {
+    const auto text = rc::gen::container<std::string>(rc::gen::element(',', ',', '"', ' ', 'a', '\0'));
+    const std::string start = *text;
+    CsvRow row;
+    for (int i = 0; i < 4; ++i) {
+      const std::string line = start.substr(0, *rc::gen::inRange<std::size_t>(0, start.size() + 1)) + *text;
+      const std::vector<std::string> above(row.cells().begin(), row.cells().end());
+      CsvRow fresh;
+      RC_ASSERT(row.cut(line, ',') == fresh.cut(line, ','));
+      RC_ASSERT(row.cells() == fresh.cells());
+      for (std::size_t cell = 0; cell < row.repeated_cells(); ++cell) RC_ASSERT(std::string(row.cells()[cell]) == above[cell]);
+    }
   }));
 }
 

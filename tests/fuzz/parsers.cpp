@@ -14,6 +14,7 @@
 #include "sim/files/files.hpp"
 #include "traces/file/trace_file.hpp"
 #include "traces/import/import.hpp"
+#include "traces/import/kernels/kernel_list.hpp"
 #include "traces/import/reader.hpp"
 #include "traces/ptx/emulate.hpp"
 #include "traces/ptx/parse/kernels.hpp"
@@ -66,6 +67,12 @@ void parse_with(const Reader& reader, const std::string& bytes) {
   read_input(saved);
 }
 
+/// With the choice of a reader, a log's other text and a launcher's prefixes.
+void parse_any_input(const std::string& bytes) {
+  Source source = source_of(bytes);
+  read_input(source);
+}
+
 /// Runs the first kernel briefly, with a buffer for each parameter that could be a pointer.
 void parse_any_ptx(const std::string& bytes) {
   const ptx::Module module = ptx::parse_module("input", bytes);
@@ -91,6 +98,8 @@ std::map<std::string, Parser> fuzzed_parsers() {
       {"values", parse_any_value},
       {"device", parse_any_device},
       {"gpu-name", [](const std::string& bytes) { identify_device(builtin_catalog(), {.name = bytes}); }},
+      {"any-input", parse_any_input},
+      {"kernel-name", [](const std::string& bytes) { clean_kernel_name("_Z" + bytes); }},
       {"ptx", parse_any_ptx},
       {"prices", parse_any_prices},
       {"study", [](const std::string& bytes) { assumptions_of(read_study(source_of(bytes))); }},

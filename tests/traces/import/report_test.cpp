@@ -81,6 +81,36 @@ TEST_CASE("a report gives opcode counts, also where a later block defines the na
   CHECK(read_text(packed) == trace);
 }
 
+TEST_CASE("of two values under one name the later counts, and the command line tells of warm caches") {
+  std::string result = made_up_result();
+  {
+    pbf_writer more(result);
+    pbf_writer metric(more, 13);
+    metric.add_uint32(1, 0);
+    pbf_writer(metric, 2).add_double(3, 1500);
+  }
+  std::string header;
+  pbf_writer block(header);
+  block.add_uint32(2, 1);
+  block.add_uint32(5, static_cast<std::uint32_t>(framed(result).size()));
+  pbf_writer(block, 3).add_string(11, "ncu --cache-control none ./app");
+  const Trace trace = read_text(report_start + whole_block() + framed(header) + framed(result));
+  CHECK(kernel_time_s(trace) == near(3.5e-6));
+  CHECK(read_text(report_start + whole_block()).kernels.at(0).observed.cold_caches);
+  CHECK(!read_text(report_start + framed(header) + framed(result) + whole_block()).kernels.at(0).observed.cold_caches);
+}
+
+TEST_CASE("the source page that ncu prints is refused") {
+  const auto samples = ncu_samples();
+  if (!samples) return;
+  for (const std::string view : {"sass", "cuda,sass"}) {
+    std::vector<std::string> command{*real_ncu(), "--import", *samples / "instructionMix/sobelFloat.ncu-rep", "--page=source", "--print-source=" + view};
+    CHECK(contains(error_reading(run(command).out), "source page"));
+    command.emplace_back("--csv");
+    CHECK(contains(error_reading(run(command).out), "source page"));
+  }
+}
+
 TEST_CASE("a damaged report is refused, or keeps its whole launches and says so") {
   const std::string report = report_start + whole_block();
   for (std::size_t size = 4; size < report.size() - 3; size += 3)

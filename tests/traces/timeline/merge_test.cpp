@@ -1,4 +1,9 @@
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <numeric>
 #include "traces/import/merge/merge.hpp"
+#include "traces/import/merge/sample_index.hpp"
 
 #include <cmath>
 #include <utility>
@@ -134,6 +139,41 @@ TEST_CASE("inputs from different GPUs are refused") {
   CHECK(test::contains(error({.architecture = "sm_80"}, {.architecture = "sm_90"}), "sm_80 and sm_90"));
   CHECK(test::contains(error({.name = "Tesla T4"}, {.name = "NVIDIA GeForce RTX 4090"}), "different GPUs"));
   CHECK(error({.name = "Tesla T4"}, {.name = "t4"}).empty());
+}
+
+TEST_CASE("a GPU that is only inferred must agree too, unless the user names it") {
+  const auto error = [](const DeviceClues& a, const DeviceClues& b) {
+    return test::error_of([&] { merge_traces({{.reference = a}, {.reference = b}}); });
+  };
+  // A V100's memory runs at 877 MHz, and an A100 80GB's at 1593.
+  const DeviceClues clocks{.vendor = "nvidia", .seen_core_mhz = 1312, .seen_mem_mhz = 877};
+  CHECK(test::contains(error({.name = "NVIDIA A100-SXM4-80GB"}, clocks), "different GPUs"));
+  CHECK(test::contains(error({.name = "Tesla T4"}, {.architecture = "sm_80", .sms = 108, .seen_mem_mhz = 1593}), "different GPUs"));
+  CHECK(error({.name = "Tesla V100-SXM2-16GB"}, clocks).empty());
+  CHECK(error({.spec = "a100-sxm4-80gb"}, clocks).empty());
+}
+
+TEST_CASE("the index of samples finds what a search of all finds") {
+  CHECK(rc::check([] {
+    const auto any_kernel = [] {
+      // Primes, so that no two ratios are equal but for rounding.
+      Kernel kernel = timed("k", 1, *rc::gen::element(0, 2, 3, 7, 11, 29), *rc::gen::element(0, 1, 2, 3));
+      if (const int threads = *rc::gen::element(0, 32, 64); threads > 0) kernel.shape.block = Dim3{threads, 1, 1};
+      return kernel;
+    };
+    std::vector<Kernel> samples(*rc::gen::inRange<std::size_t>(1, 12));
+    std::ranges::generate(samples, any_kernel);
+    std::vector<std::size_t> all(samples.size());
+    std::iota(all.begin(), all.end(), 0);
+    const Kernel kernel = any_kernel();
+    SampleIndex index(samples, all);
+    RC_ASSERT(*index.nearest(kernel) == std::ranges::min(all, {}, [&](std::size_t i) {
+                return std::pair(!shapes_can_agree(kernel, samples[i]), std::abs(std::log(duration_ratio(kernel, samples[i]))));
+              }));
+    std::vector<bool> seen(samples.size());
+    index.flag_seen(seen);
+    for (const std::size_t i : all) RC_ASSERT(static_cast<bool>(seen[i]) == shapes_can_agree(kernel, samples[i]));
+  }));
 }
 
 }  // namespace

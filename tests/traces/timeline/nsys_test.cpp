@@ -1,8 +1,10 @@
-#include <sqlite3.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
-#include "tests/traces/timeline/reading.hpp"
+#include "tests/support/ncu.hpp"
+#include "tests/traces/timeline/databases.hpp"
 
 // The exports here are made up, in the layouts of Nsight Systems.
 namespace portent {
@@ -11,7 +13,9 @@ namespace {
 using test::contains;
 using test::error_reading;
 using test::near;
+using test::read_database;
 using test::read_text;
+using test::write_database;
 
 const std::string kernel_tables = R"sql(
   CREATE TABLE StringIds(id, value);
@@ -22,21 +26,6 @@ const std::string kernel_tables = R"sql(
   INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (1000, 3000, 1, 7, 10, 1, 8, 1, 1, 256, 1, 1, 32, 100, 28),
                                                 (9000, 11000, 1, 8, 13, 1, 8, 1, 1, 256, 1, 1, 32, 100, 28);
 )sql";
-
-std::string write_database(const test::TempDir& folder, const std::string& sql) {
-  std::string path = folder.path() / "what? #1.sqlite";
-  sqlite3* database = nullptr;
-  REQUIRE(sqlite3_open(path.c_str(), &database) == SQLITE_OK);
-  CHECK(sqlite3_exec(database, ("PRAGMA synchronous = OFF;" + sql).c_str(), nullptr, nullptr, nullptr) == SQLITE_OK);
-  sqlite3_close(database);
-  return path;
-}
-
-Trace read_database(const std::string& sql) {
-  const test::TempDir folder;
-  Source source = Source::open(write_database(folder, sql));
-  return read_input(source);
-}
 
 TEST_CASE("a database gives launches, copies, waits between streams, memory and the GPU that ran them") {
   const Trace trace = read_database(kernel_tables + R"sql(
@@ -87,10 +76,82 @@ TEST_CASE("a database is only read, from a file or from memory, and a cut one is
   CHECK(contains(error_reading(bytes.substr(0, bytes.size() - 4096)), "damaged or cut short"));
 }
 
-TEST_CASE("databases without kernels, and closed reports, get a remedy") {
+TEST_CASE("databases without kernels, and those of other programs, are named for what they are") {
   CHECK(contains(test::error_of([] { read_database("CREATE VIEW CUPTI_ACTIVITY_KIND_KERNEL AS SELECT 1"); }),
                  "--trace=cuda"));
-  CHECK(contains(error_reading("NVIDIA Tegra Profiler Report 2024"), "nsys export"));
+  CHECK(contains(test::error_of([] { read_database("CREATE TABLE bookmarks(url)"); }), "no known GPU profiler: its tables are 'bookmarks'"));
+}
+
+TEST_CASE("the program's output in a database is not taken for the file's format") {
+  CHECK(read_database(kernel_tables + "INSERT INTO StringIds VALUES (9, 'out-of-place algbw busbw')").tools[0] == "nsys");
+}
+
+TEST_CASE("copies within the host, rows without times and an empty table of graphs leave the timeline alone") {
+  const std::string graphs = "CREATE TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE(start, end);";
+  const Trace trace = read_database(kernel_tables + graphs + R"sql(
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL(start, end, demangledName) VALUES (0, 0, 1);
+    CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY(start, end, bytes, copyKind);
+    INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (10, 900, 4096, 9);)sql");
+  CHECK(trace.timeline->events.size() == 2);
+  CHECK(trace.notes == std::vector<std::string>{"1 launch(es) or copies with impossible timestamps were left out"});
+  CHECK(contains(read_database(kernel_tables + graphs + "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (1, 2)").notes.at(0), "CUDA graphs"));
+}
+
+TEST_CASE("counters join a timeline by a mangled name that is too long to demangle") {
+  const auto mangled = [](int size) { return fmt::format("_Z4gemmI1200{}Li{}EEvv", std::string(1200, 'P'), size); };
+  const test::TempDir folder;
+  const std::string timeline = write_database(folder, fmt::format(R"sql(
+    CREATE TABLE StringIds(id, value);
+    INSERT INTO StringIds VALUES (1, 'void gemm<P, 64>()'), (2, '{}'), (3, 'void gemm<P, 128>()'), (4, '{}');
+    CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL(start, end, demangledName, mangledName);
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (1000, 3000, 1, 2), (4000, 6000, 3, 4);)sql", mangled(64), mangled(128)));
+  const std::string counters = folder.write("c.csv", fmt::format("Kernel Name,Duration [us],dram__bytes.sum\n{},2,700\n{},2,300\n", mangled(128), mangled(64)));
+  const Trace trace = import_trace({counters, timeline});
+  REQUIRE(trace.kernels.size() == 2);
+  CHECK(trace.kernels[0].name == "void gemm<P, 64>()");
+  CHECK(*trace.kernels[0].work.dram_bytes == 300);
+  CHECK(*trace.kernels[1].work.dram_bytes == 700);
+}
+
+TEST_CASE("a note that is true of several GPUs is given once") {
+  const test::TempDir folder;
+  const Trace trace = import_trace({write_database(folder, kernel_tables + R"sql(
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL(start, end, deviceId, demangledName) VALUES (1, 2, 2, 1), (1, 2, 3, 1);
+    CREATE TABLE TARGET_INFO_GPU(id, name);
+    INSERT INTO TARGET_INFO_GPU VALUES (1, 'Tesla T4'), (2, 'NVIDIA L4'), (3, 'NVIDIA L4');)sql")});
+  CHECK(trace.notes.size() == 1);
+}
+
+TEST_CASE("a report is exported by the nsys on PATH, into a folder that is removed") {
+  const test::TempDir folder;
+  const test::TempDir temporary;
+  const std::string content = "NVIDIA Tegra Profiler Report 2024";
+  const std::string report = folder.write("run.nsys-rep", content);
+  const std::vector<std::string> environment{"PATH=" + folder.path().string(), "TMPDIR=" + temporary.path().string(),
+                                             "DATABASE=" + write_database(folder, kernel_tables)};
+  CHECK(contains(test::run_portent({"show", report}, "", environment).err, "convert it with `nsys export"));
+  const auto install = [&](const std::string& script) {
+    std::filesystem::permissions(folder.write("nsys", "#!/bin/sh\nPATH=/usr/bin:/bin\n" + script), std::filesystem::perms::owner_all);
+  };
+  install(R"([ "$2" = --help ] || { grep -q Tegra "$5" && cp "$DATABASE" "${4#--output=}"; })");
+  CHECK(contains(test::run_portent({"show", report}, "", environment).out, "2 launches, 4.00 us"));
+  CHECK(contains(test::run_portent({"show", "-"}, content, environment).out, "2 launches, 4.00 us"));
+  install("echo too new >&2; exit 3");
+  CHECK(contains(test::run_portent({"show", report}, "", environment).err, "status 3: too new"));
+  CHECK(std::filesystem::is_empty(temporary.path()));
+}
+
+TEST_CASE("the real nsys exports its own report") {
+  const std::optional<std::string> ncu = test::real_ncu();
+  if (!ncu) return;
+  const std::filesystem::path tools = std::filesystem::canonical(*ncu).parent_path() / "host/target-linux-x64";
+  if (!std::filesystem::exists(tools / "nsys")) return test::skip("this Nsight Compute comes without nsys");
+  const test::TempDir folder;
+  const std::string report = folder.path() / "idle.nsys-rep";
+  test::run({tools / "nsys", "profile", "--trace=nvtx", "--sample=none", "--cpuctxsw=none", "-o", report, "true"});
+  if (!std::filesystem::exists(report)) return test::skip("nsys cannot profile here");
+  CHECK(contains(test::run_portent({"show", report}, "", {"PATH=/usr/bin:/bin:" + tools.string()}).err,
+                 "idle.nsys-rep: the profile holds no CUDA kernel"));
 }
 
 const std::string gpu_trace =

@@ -178,5 +178,33 @@ TEST_CASE("the profiler's infinite rates and unescaped names are taken as it mea
   CHECK(test::kernel_time_s(trace) == near(2e-6));
 }
 
+TEST_CASE("times that the profiler failed to take do not stretch the run") {
+  for (const auto& [start_us, duration_us] : {std::pair(0.0, 0.0), {0.0, 7e12}, {5.0, 1.0}, {9e13, 1.0}}) {
+    const Trace trace = read_text(document({event("kernel", "a", 7e12, 10), event("kernel", "a", 7e12 + 20, 10),
+                                            event("cuda_runtime", "cudaDeviceSynchronize", start_us, duration_us),
+                                            event("kernel", "b", start_us, duration_us)}));
+    REQUIRE(trace.timeline->events.size() == 2);
+    CHECK(trace.timeline->events[1].start_s == near(20e-6));
+    CHECK(test::contains(trace.notes.at(0), "timestamps"));
+  }
+}
+
+TEST_CASE("a stray quote costs only its own event, wherever it stands") {
+  for (const std::string_view name : {R"({"mode": "eval"}(3): go)", R"(5" disk)", R"("]})"}) {
+    for (const int place : {0, 1, 2500, 4999}) {
+      std::vector<std::string> events;
+      for (int i = 0; i < 5000; ++i) events.push_back(i == place ? event("python_function", name, 1, 1) : event("kernel", "k", 1 + i, 1));
+      const Trace trace = read_text(document(events, R"(, "traceName": "t")"));
+      CHECK(test::launches_of(trace) == 4999);
+      CHECK(!trace.notes.empty());
+    }
+  }
+}
+
+TEST_CASE("a copy within the host is not the GPU's work") {
+  const Trace trace = read_text(document({event("kernel", "a", 5, 1), event("gpu_memcpy", "Memcpy HtoH (Pinned -> Pinned)", 9, 50)}));
+  CHECK(trace.timeline->events.size() == 1);
+}
+
 }  // namespace
 }  // namespace portent
