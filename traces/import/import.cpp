@@ -170,6 +170,8 @@ void import_further_profile(const std::string& path, ImportOptions options, cons
 }  // namespace
 
 Trace read_input(Source& source) {
+  // Only their tables tell AMD's databases from other SQLite files.
+  if (is_rocprof_database(source.head())) return read_rocprof_file(source);
   std::optional<Reader> reader = surest_reader(source.head());
   if (!reader) reader = surest_reader(skip_program_output(source));
   if (!reader) refuse_unknown_format(source);

@@ -27,18 +27,6 @@ constexpr auto models_by_device_id = std::to_array<std::pair<int, std::string_vi
     {0x75a3, "MI355X"},
 });
 
-// Empty for the name of a whole family. rocprof-compute appends the silicon's revision: MI300X_A1.
-std::string model_name(std::string_view written, std::optional<double> device_id) {
-  const std::string_view name = written.substr(0, written.find('_'));
-  constexpr std::array<std::string_view, 5> generic{"AMD Radeon Graphics", "MI200", "MI300", "MI350", "unknown"};
-  const auto is_name = [&](std::string_view other) { return equals_ignoring_case(name, other); };
-  if (!is_missing(name) && std::ranges::none_of(generic, is_name)) return std::string(name);
-  for (const auto& [id, model] : models_by_device_id) {
-    if (device_id == id) return std::string(model);
-  }
-  return {};
-}
-
 // The tools write 0 or a word for what they could not find out.
 std::optional<double> stated_figure(const CsvReader& table, std::initializer_list<std::string_view> names) {
   const auto value = parse_number(table.text(table.header().find_any(names)), table.decimal_mark());
@@ -115,6 +103,30 @@ std::vector<Agent> read_gpus(Source& source, Layout layout) {
 }
 
 }  // namespace
+
+// rocprof-compute appends the silicon's revision: MI300X_A1.
+std::string model_name(std::string_view written, std::optional<double> device_id) {
+  const std::string_view name = written.substr(0, written.find('_'));
+  constexpr std::array<std::string_view, 5> generic{"AMD Radeon Graphics", "MI200", "MI300", "MI350", "unknown"};
+  const auto is_name = [&](std::string_view other) { return equals_ignoring_case(name, other); };
+  if (!is_missing(name) && std::ranges::none_of(generic, is_name)) return std::string(name);
+  for (const auto& [id, model] : models_by_device_id) {
+    if (device_id == id) return std::string(model);
+  }
+  return {};
+}
+
+DeviceClues clues_of_json_agent(const JsonValue& agent) {
+  const auto text = [&](std::string_view key) { return agent.find(key) ? agent.at(key).text() : std::string_view(); };
+  const auto figure = [&](std::string_view key) {
+    const double value = agent.find(key) ? agent.at(key).amount() : 0;
+    return value > 0 ? std::optional(value) : std::nullopt;
+  };
+  return {.name = model_name(text("product_name"), figure("device_id")),
+          .architecture = to_lower(text("name")),
+          .sms = figure("cu_count"),
+          .max_core_mhz = figure("max_engine_clk_fcompute")};
+}
 
 std::vector<Agent> read_agents(Source& source, Layout layout) {
   std::vector<Agent> agents = read_gpus(source, layout);

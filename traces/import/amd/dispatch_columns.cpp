@@ -1,32 +1,31 @@
 #include "traces/import/amd/dispatch_columns.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <string>
+#include <string_view>
 
 #include "base/text.hpp"
-#include "traces/import/counters/vocabulary.hpp"
 
 namespace portent::amd {
 namespace {
 
-// A counter's total where the table has one, and otherwise its channels, NAME[0], NAME[1] and so on. Repeats from later
-// passes, NAME_1, match nothing.
-std::vector<std::pair<std::size_t, ScaledCounter>> counter_columns(const Header& header) {
-  std::vector<std::pair<std::size_t, ScaledCounter>> totals;
-  std::vector<std::pair<std::size_t, ScaledCounter>> channels;
-  const auto has_total = [&](const auto& column) {
-    return std::ranges::any_of(totals, [&](const auto& total) { return total.second.id == column.second.id; });
-  };
+// Those that add_reading() could keep, since a table may have thousands. Repeats from later passes, NAME_1, match
+// nothing.
+std::vector<std::pair<std::size_t, NamedCounter>> counter_columns(const Header& header) {
+  std::vector<std::pair<std::size_t, NamedCounter>> columns;
+  std::map<CounterId, Extent> widest;
+  std::set<std::string_view> seen;
   for (std::size_t column = 0; column < header.size(); ++column) {
-    const std::string_view cell = header.cell(column);
-    const bool is_channel = cell.ends_with(']');
-    const auto counter = find_amd_counter(is_channel ? cell.substr(0, cell.find('[')) : cell);
-    if (!counter || has_total(std::pair(column, *counter))) continue;
-    (is_channel ? channels : totals).emplace_back(column, *counter);
+    const auto counter = find_amd_counter(header.cell(column));
+    if (!counter || !seen.insert(header.cell(column)).second) continue;
+    columns.emplace_back(column, *counter);
+    Extent& extent = widest.try_emplace(counter->id, counter->extent).first->second;
+    extent = std::min(extent, counter->extent);
   }
-  std::erase_if(channels, has_total);
-  totals.insert(totals.end(), channels.begin(), channels.end());
-  return totals;
+  std::erase_if(columns, [&](const auto& column) { return column.second.extent != widest[column.second.id]; });
+  return columns;
 }
 
 bool names_hardware_counter(const Header& header) {
@@ -40,12 +39,6 @@ bool names_hardware_counter(const Header& header) {
 }
 
 }  // namespace
-
-std::optional<ScaledCounter> find_amd_counter(std::string_view name) {
-  const std::optional<CounterId> id = find_counter(name);
-  if (!id || *id < counter::first_amd) return std::nullopt;
-  return ScaledCounter{*id, base_unit_factor(*id, "").value_or(1)};
-}
 
 DispatchColumns dispatch_columns(const Header& header) {
   DispatchColumns columns{.name = header.find_any({"Kernel_Name", "KernelName"}),
@@ -63,6 +56,7 @@ DispatchColumns dispatch_columns(const Header& header) {
                           .registers = header.find_any({"VGPR_Count", "Arch_VGPR", "vgpr"}),
                           .accumulation_registers = header.find_any({"Accum_VGPR_Count", "Accum_VGPR"}),
                           .wave_size = header.find("Wave_Size"),
+                          .lds_is_static = header.find("LDS_Block_Size").has_value(),
                           .start = header.find_any({"Start_Timestamp", "BeginNs"}),
                           .end = header.find_any({"End_Timestamp", "EndNs"}),
                           .duration = header.find("DurationNs"),

@@ -3,22 +3,13 @@
 #include <array>
 #include <cstddef>
 #include <optional>
-#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/formats/csv.hpp"
-#include "traces/import/counters/counters.hpp"
+#include "traces/import/amd/counters/readings.hpp"
 
 namespace portent::amd {
-
-/// A counter of the vocabulary, and the factor that takes rocprof's value to base units.
-struct ScaledCounter {
-  CounterId id = 0;
-  double factor = 1;
-};
-
-/// Nothing for a name that is not one of AMD's counters that Portent uses.
-std::optional<ScaledCounter> find_amd_counter(std::string_view name);
 
 /// Where a table of launches has each figure, under the names of any version of rocprof.
 struct DispatchColumns {
@@ -27,11 +18,12 @@ struct DispatchColumns {
   Column name, id, process, gpu, queue, stream, correlation;
   std::array<Column, 3> grid, block;
   Column lds, registers, accumulation_registers, wave_size;
+  bool lds_is_static = false;  ///< It leaves out what the launch asked for, as in rocprofv3's tables of ROCm 7.0.
   Column start, end, duration;
-  Column counter_name, counter_value;                           ///< Of the long layout.
-  std::vector<std::pair<std::size_t, ScaledCounter>> counters;  ///< Of the wide layout.
-  bool has_counters = false;                                    ///< Known to Portent or not.
-  std::size_t count = 0;                                        ///< Without empty cells at the end.
+  Column counter_name, counter_value;                          ///< Of the long layout.
+  std::vector<std::pair<std::size_t, NamedCounter>> counters;  ///< Of the wide layout.
+  bool has_counters = false;                                   ///< Known to Portent or not.
+  std::size_t count = 0;                                       ///< Without empty cells at the end.
 };
 
 DispatchColumns dispatch_columns(const Header& header);

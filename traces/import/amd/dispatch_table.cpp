@@ -9,6 +9,9 @@
 #include "base/text.hpp"
 #include "traces/import/amd/dispatch_columns.hpp"
 #include "traces/import/amd/layouts.hpp"
+#include "traces/import/counters/cells.hpp"
+#include "traces/import/counters/vocabulary.hpp"
+#include "traces/quantity_math.hpp"
 
 namespace portent::amd {
 namespace {
@@ -28,29 +31,20 @@ std::optional<Dim3> dimensions_of(const CsvReader& table, const std::array<Dispa
   return dimensions;
 }
 
-Quantity quantity_of(std::optional<double> value) { return value ? Quantity::measured(*value) : Quantity(); }
-
-LaunchShape shape_of(const CsvReader& table, const DispatchColumns& columns) {
-  LaunchShape shape{.block = dimensions_of(table, columns.block),
-                    .shared_bytes = quantity_of(table.amount(columns.lds))};
-  // The grid is given in work-items, and its last block may be partly filled.
-  if (auto grid = dimensions_of(table, columns.grid); grid && shape.block) {
-    for (std::size_t axis = 0; axis < grid->size(); ++axis)
-      (*grid)[axis] = ((*grid)[axis] - 1) / (*shape.block)[axis] + 1;
-    shape.grid = grid;
-  }
-  if (const auto registers = table.amount(columns.registers)) {
-    shape.registers = Quantity::measured(*registers + table.amount(columns.accumulation_registers).value_or(0));
-  }
-  return shape;
+Quantity quantity_of(const CsvReader& table, DispatchColumns::Column column, CounterId id, std::string_view unit = {}) {
+  const std::optional<double> value = column ? counter_in_cell(table, *column, id, unit) : std::nullopt;
+  return value ? Quantity::measured(*value) : Quantity();
 }
 
-std::optional<Span> span_of(const CsvReader& table, const DispatchColumns& columns) {
-  constexpr std::int64_t day_ns = 86'400'000'000'000;  // Early rocprofv2 wrote an address in place of the end.
-  const auto start = timestamp_of(table, columns.start);
-  const auto end = timestamp_of(table, columns.end);
-  if (!start || !end || *end <= *start || *end - *start > day_ns) return std::nullopt;
-  return Span{*start, *end};
+LaunchShape shape_of(const CsvReader& table, const DispatchColumns& columns) {
+  const Quantity lds = quantity_of(table, columns.lds, counter::shared_bytes);
+  LaunchShape shape{.shared_bytes = columns.lds_is_static ? as_derived(lds) : lds};
+  set_geometry(shape, dimensions_of(table, columns.grid), dimensions_of(table, columns.block));
+  if (const Quantity registers = quantity_of(table, columns.registers, counter::registers)) {
+    shape.registers = Quantity::measured(
+        *registers + quantity_of(table, columns.accumulation_registers, counter::registers).value_or(0));
+  }
+  return shape;
 }
 
 }  // namespace
@@ -67,14 +61,13 @@ struct DispatchTable::State {
   Source& source;
   CsvReader table;
   DispatchColumns columns;
-  std::map<std::string, std::optional<ScaledCounter>, std::less<>> long_counters;
+  std::map<std::string, std::optional<NamedCounter>, std::less<>> long_counters;
   std::vector<Dispatch> ring;  // Launch n lies at n % open_launches, so that its storage is used again.
   std::set<std::int64_t> gpus;
   std::size_t opened = 0;
   std::size_t taken = 0;
   std::int64_t highest_id = -1;
   bool at_end = false;
-  bool has_mi300_names = false;
   std::size_t cut_line = 0;
   std::size_t untimed = 0;
   std::string first_untimed;
@@ -105,25 +98,22 @@ void DispatchTable::State::read_launch(Dispatch& dispatch) {
   if (dispatch.name.empty())
     throw Error(table.location(), "this launch has no kernel name", "export the profile again");
   dispatch.id = number(columns.id);
-  // Streams are numbered only where HIP was traced too. Queues stand in, with numbers apart from theirs.
-  const std::int64_t stream = number(columns.stream);
-  dispatch.stream = {number(columns.process), number(columns.gpu), stream > 0 ? stream : ~number(columns.queue)};
+  dispatch.stream = {number(columns.process), number(columns.gpu),
+                     stream_or_queue(number(columns.stream), number(columns.queue))};
   const std::int64_t correlation = number(columns.correlation);
   dispatch.correlation = correlation > 0 ? std::optional(correlation) : std::nullopt;
   dispatch.shape = shape_of(table, columns);
-  const auto wave_size = table.amount(columns.wave_size);
-  dispatch.wave_size = quantity_of(wave_size == 32.0 || wave_size == 64.0 ? wave_size : std::nullopt);
-  dispatch.span = span_of(table, columns);
-  const double duration_ns = dispatch.span ? static_cast<double>(dispatch.span->end_ns - dispatch.span->start_ns)
-                                           : table.amount(columns.duration).value_or(0);
-  dispatch.duration_s = duration_ns > 0 ? Quantity::measured(duration_ns * 1e-9) : Quantity();
+  dispatch.wave_size = wave_size_of(table.amount(columns.wave_size));
+  set_times(dispatch, timestamp_of(table, columns.start), timestamp_of(table, columns.end));
+  if (!dispatch.span) dispatch.duration_s = if_positive(quantity_of(table, columns.duration, counter::duration, "ns"));
   if (!dispatch.duration_s && columns.start && untimed++ == 0) {
     first_untimed = fmt::format("line {} runs from {} to {}", table.location().line, quote(table.text(columns.start)),
                                 quote(table.text(columns.end)));
   }
   dispatch.counters.clear();
   for (const auto& [column, counter] : columns.counters) {
-    if (const auto value = table.amount(column)) dispatch.counters.emplace_back(counter.id, *value * counter.factor);
+    if (const auto value = counter_in_cell(table, column, counter.id, ""))
+      add_reading(dispatch.counters, {counter.id, counter.extent, 0, *value});
   }
 }
 
@@ -156,12 +146,14 @@ void DispatchTable::State::read_long_counter(Dispatch& dispatch) {
                   fmt::format("counter {} comes long after the other rows of its launch", quote(name)),
                   "sort the rows by Dispatch_Id, or give each pass as a file of its own");
     }
-    known = long_counters.emplace(name, find_amd_counter(name.substr(0, name.find('[')))).first;
-    has_mi300_names = has_mi300_names || contains_ignoring_case(name, "TCC_EA0_");
+    known = long_counters.emplace(name, find_amd_counter(name)).first;
   }
-  if (!known->second) return;
-  if (const auto value = table.amount(columns.counter_value)) {
-    dispatch.counters.emplace_back(known->second->id, *value * known->second->factor);
+  const std::optional<NamedCounter>& counter = known->second;
+  if (!counter) return;
+  if (const auto value = counter_in_cell(table, *columns.counter_value, counter->id, "")) {
+    // Where passes share a file, each has its own times.
+    add_reading(dispatch.counters,
+                {counter->id, counter->extent, timestamp_of(table, columns.start).value_or(0), *value});
   }
 }
 
@@ -183,9 +175,6 @@ DispatchTable::DispatchTable(Source& source) : state_(std::make_unique<State>(so
     throw Error(state_->table.location(), "a table with Counter_Name lacks Counter_Value or Dispatch_Id",
                 "keep all of rocprof's columns");
   }
-  state_->has_mi300_names = std::ranges::any_of(columns.counters, [&](const auto& column) {
-    return contains_ignoring_case(header.cell(column.first), "TCC_EA0_");
-  });
   state_->fill();
 }
 
@@ -204,7 +193,15 @@ void DispatchTable::next() {
 const std::string& DispatchTable::file() const { return state_->source.name(); }
 bool DispatchTable::has_counters() const { return state_->columns.has_counters; }
 const std::set<std::int64_t>& DispatchTable::gpus() const { return state_->gpus; }
-bool DispatchTable::has_mi300_names() const { return state_->has_mi300_names; }
+
+std::set<std::string> DispatchTable::counter_names() const {
+  std::set<std::string> names;
+  for (const auto& entry : state_->long_counters) names.insert(entry.first);
+  if (state_->columns.counter_name) return names;
+  const Header& header = state_->table.header();
+  for (std::size_t column = 0; column < state_->columns.count; ++column) names.insert(header.cell(column));
+  return names;
+}
 
 std::vector<std::string> DispatchTable::notes() const {
   std::vector<std::string> notes;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -27,6 +28,11 @@ bool is_plain_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
+bool may_be_export(const fs::path& path) {
+  const std::string name = unpacked_name(path);
+  return name.ends_with(".csv") || name.ends_with(".db") || name.ends_with("results.json");
+}
+
 // rocprofv3 writes as deep as pmc_1/HOST/PID_counter_collection.csv, rocprof-compute workloads/NAME/GPU/pmc_perf.csv.
 std::vector<fs::path> tables_below(const std::string& folder) {
   constexpr int deepest = 3;
@@ -35,7 +41,7 @@ std::vector<fs::path> tables_below(const std::string& folder) {
   fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, failed);
   for (; !failed && entry != fs::recursive_directory_iterator(); entry.increment(failed)) {
     if (entry.depth() >= deepest) entry.disable_recursion_pending();
-    if (unpacked_name(entry->path()).ends_with(".csv") && is_plain_file(entry->path())) tables.push_back(entry->path());
+    if (may_be_export(entry->path()) && is_plain_file(entry->path())) tables.push_back(entry->path());
   }
   std::ranges::sort(tables);
   return tables;
@@ -60,6 +66,28 @@ std::vector<std::string> side_file_names(const std::string& name) {
   return {stem + ".sysinfo.txt", "sysinfo.csv", "agent_info.csv"};
 }
 
+// rocprof-compute writes a table for each pass, results_*.csv, or one that joins them, or both. Its other files repeat
+// their launches.
+void keep_workload_tables(const std::string& folder, std::vector<fs::path>& tables) {
+  const auto is_pass = [](const fs::path& path) { return unpacked_name(path).starts_with("results_pmc_perf"); };
+  const auto is_joined = [](const fs::path& path) { return unpacked_name(path) == "pmc_perf.csv"; };
+  std::set<fs::path> workloads;
+  for (const fs::path& table : tables) {
+    if (is_pass(table) || is_joined(table)) workloads.insert(table.parent_path());
+  }
+  if (workloads.empty()) return;
+  if (workloads.size() > 1) {
+    throw Error({folder}, "this folder holds several rocprof-compute workloads",
+                "give the folder of one, such as " + printable(workloads.begin()->string()));
+  }
+  const bool has_passes = std::ranges::any_of(tables, is_pass);
+  std::erase_if(tables, [&](const fs::path& path) {
+    const std::string name = unpacked_name(path);
+    const bool is_wanted = has_passes ? name.starts_with("results_") && name.ends_with(".csv") : is_joined(path);
+    return !is_wanted || !workloads.contains(path.parent_path());
+  });
+}
+
 }  // namespace
 
 std::vector<std::string> rocprof_side_files(const std::string& file) {
@@ -68,7 +96,7 @@ std::vector<std::string> rocprof_side_files(const std::string& file) {
   for (const std::string& name : side_file_names(unpacked_name(file))) {
     for (const std::string_view packed : packed_suffixes) {
       const fs::path side = fs::path(file).replace_filename(name).concat(packed);
-      if (is_plain_file(side) && amd::has_kernels(layout_of_file(file))) return {side.string()};
+      if (is_plain_file(side) && amd::needs_side_file(layout_of_file(file))) return {side.string()};
     }
   }
   return {};
@@ -76,15 +104,7 @@ std::vector<std::string> rocprof_side_files(const std::string& file) {
 
 std::vector<std::string> rocprof_folder_files(const std::string& folder) {
   std::vector<fs::path> tables = tables_below(folder);
-  const auto is_joined = [](const fs::path& path) { return unpacked_name(path) == "pmc_perf.csv"; };
-  // rocprof-compute's other tables repeat the launches of the one that joins its passes.
-  if (std::ranges::any_of(tables, is_joined)) {
-    std::erase_if(tables, [&](const fs::path& path) { return !is_joined(path); });
-    if (tables.size() > 1) {
-      throw Error({folder}, "this folder holds several rocprof-compute workloads",
-                  "give the folder of one, such as " + printable(tables.front().parent_path().string()));
-    }
-  }
+  keep_workload_tables(folder, tables);
   std::vector<std::string> files;
   for (const fs::path& table : tables) {
     if (!counts_in_folder(table)) continue;

@@ -36,8 +36,21 @@ bool has_lost_digits(std::string_view cell) {
 
 }  // namespace
 
+// A database starts with the statements that made its tables.
+Layout signed_layout_of(std::string_view head) {
+  const auto has = [&](std::string_view text) { return head.find(text) != std::string_view::npos; };
+  if (head.starts_with("SQLite format 3")) {
+    if (has("rocpd_info_agent") || has("rocpd_kernel_dispatch")) return Layout::rocpd;
+    return has(R"("KernelName" TEXT)") || has(R"("BeginNs" INTEGER)") ? Layout::results_database : Layout::none;
+  }
+  const std::string_view text = trim(head);
+  return text.starts_with('{') && trim(text.substr(1)).starts_with(R"("rocprofiler-sdk-tool")") ? Layout::json
+                                                                                                : Layout::none;
+}
+
 Layout layout_of(std::string_view head) {
-  Layout layout = Layout::none;
+  Layout layout = signed_layout_of(head);
+  if (layout != Layout::none) return layout;
   has_header(head, [&](const Header& header) {
     if (layout == Layout::none) layout = layout_of_header(header);
     return layout != Layout::none;
@@ -60,6 +73,18 @@ std::string pass_folder_of(const std::string& file) {
     if (is_numbered && (name.starts_with("pmc_") || name.starts_with("pass_"))) return folder.string();
   }
   return {};
+}
+
+std::string process_stem_of(const std::string& file) {
+  const std::size_t name = file.rfind('/') + 1;
+  for (const std::string_view table :
+       {"kernel_trace.", "memory_copy_trace.", "hip_api_trace.", "counter_collection.", "results."}) {
+    if (const std::size_t found = file.find(table, name); found != std::string::npos) return file.substr(0, found);
+  }
+  const std::string_view unpacked(file.data(),
+                                  file.ends_with(".gz") || file.ends_with(".zst") ? file.rfind('.') : file.size());
+  const std::size_t dot = unpacked.rfind('.');
+  return std::string(dot != std::string_view::npos && dot >= name ? unpacked.substr(0, dot) : unpacked);
 }
 
 std::int64_t trailing_number(std::string_view cell) {

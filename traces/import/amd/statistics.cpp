@@ -10,6 +10,8 @@
 #include "base/text.hpp"
 #include "traces/import/amd/layouts.hpp"
 #include "traces/import/amd/parts.hpp"
+#include "traces/import/counters/cells.hpp"
+#include "traces/import/counters/vocabulary.hpp"
 #include "traces/import/kernels/kernel_list.hpp"
 
 namespace portent::amd {
@@ -32,15 +34,15 @@ Kernel kernel_of_row(const CsvReader& table) {
   constexpr double most_calls = 1e15;
   const Header& header = table.header();
   const auto calls = table.amount(header.find("Calls"));
-  const auto total_ns = table.amount(header.find("TotalDurationNs"));
-  if (!calls || *calls < 1 || *calls > most_calls || *calls != std::floor(*calls) || !total_ns) {
+  const auto total_s = counter_in_cell(table, header.find("TotalDurationNs").value_or(0), counter::duration, "ns");
+  if (!calls || *calls < 1 || *calls > most_calls || *calls != std::floor(*calls) || !total_s) {
     throw Error(table.location(),
                 fmt::format("{} calls in {} ns is not a count with a time", quote(table.text(header.find("Calls"))),
                             quote(table.text(header.find("TotalDurationNs")))),
                 "export the statistics again");
   }
   Kernel kernel{.name = std::string(table.text(header.find("Name"))), .launches = static_cast<std::int64_t>(*calls)};
-  if (*total_ns > 0) kernel.observed.duration_s = Quantity::measured(*total_ns * 1e-9 / *calls);
+  if (*total_s > 0) kernel.observed.duration_s = Quantity::measured(*total_s / *calls);
   return kernel;
 }
 

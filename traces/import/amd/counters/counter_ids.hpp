@@ -31,6 +31,8 @@ enum Counter : CounterId {
   multiply_f64,
   fma_f64,
   transcendental_f64,
+  flops_f16,  ///< From gfx950 on. Unlike the above, these tell packed instructions.
+  flops_f32,
   integer_32,
   integer_64,
   conversions,
@@ -87,6 +89,7 @@ enum Counter : CounterId {
   fabric_writes,
   fabric_writes_64,
   fetched_bytes,
+  doubtful_fetched_bytes,  ///< FETCH_SIZE of a gfx950, which may be half the truth.
   written_bytes,
 
   counter_end,

@@ -46,6 +46,8 @@ constexpr auto whole_gpu_spellings = std::to_array<Spelling>({
     {"SQ_INSTS_VALU_MUL_F64", multiply_f64},
     {"SQ_INSTS_VALU_FMA_F64", fma_f64},
     {"SQ_INSTS_VALU_TRANS_F64", transcendental_f64},
+    {"SQ_INSTS_VALU_FLOPS_FP16", flops_f16},
+    {"SQ_INSTS_VALU_FLOPS_FP32", flops_f32},
     {"SQ_INSTS_VALU_INT32", integer_32},
     {"SQ_INSTS_VALU_INT64", integer_64},
     {"SQ_INSTS_VALU_CVT", conversions},
@@ -111,6 +113,7 @@ constexpr auto per_channel_spellings = std::to_array<Spelling>({
     {"TCC_EA_WRREQ", fabric_writes},
     {"TCC_EA0_WRREQ", fabric_writes},
     {"GL2C_MC_WRREQ", fabric_writes},
+    {"GL2C_EA_WRREQ", fabric_writes},
     {"TCC_EA_WRREQ_64B", fabric_writes_64},
     {"TCC_EA0_WRREQ_64B", fabric_writes_64},
     {"GL2C_EA_WRREQ_64B", fabric_writes_64},
@@ -119,15 +122,15 @@ constexpr auto per_channel_spellings = std::to_array<Spelling>({
 struct Block {
   CounterId first;
   CounterId end;
-  std::array<Counter, 3> never_zero;
+  std::array<Counter, 4> never_zero;
 };
 
 constexpr auto blocks = std::to_array<Block>({
-    {waves, gpu_cycles, {waves, waves, waves}},
-    {gpu_cycles, vector_instructions, {gpu_cycles, gpu_cycles, gpu_cycles}},
-    {vector_instructions, wave_quad_cycles, {waves, vector_instructions, vector_instructions_per_wave}},
-    {wave_quad_cycles, l1_accesses, {wave_quad_cycles, busy_engine_cycles, active_lane_share}},
-    {l2_requests, counter_end, {l2_misses, fabric_reads, fetched_bytes}},
+    {waves, gpu_cycles, {waves, waves, waves, waves}},
+    {gpu_cycles, vector_instructions, {gpu_cycles, gpu_cycles, gpu_cycles, gpu_cycles}},
+    {vector_instructions, wave_quad_cycles, {waves, waves, vector_instructions, vector_instructions_per_wave}},
+    {wave_quad_cycles, l1_accesses, {wave_quad_cycles, wave_quad_cycles, busy_engine_cycles, active_lane_share}},
+    {l2_requests, counter_end, {l2_misses, fabric_reads, fetched_bytes, doubtful_fetched_bytes}},
 });
 
 bool is_dead(const Counters& counters, const Block& block) {

@@ -107,8 +107,20 @@ constexpr auto matrix_counters = std::to_array<std::pair<Counter, Precision>>({
     {matrix_f6_f4, Precision::fp4},
 });
 
-// AMD's formulas, with the active lanes in place of all 64. A packed FP16 or FP32 instruction counts as one, and no
-// counter tells how many were packed. Matrix operations are those executed, padding included, not the useful ones.
+// Ours, from AMD's words "FLOPS per instruction": counted once per wave, like their neighbours, and without the
+// transcendentals. Packing at most doubles the FLOPs of the instructions, so a count outside those bounds is left
+// alone.
+void take_counted_flops(std::optional<double> counted, double transcendental, double active_lanes, Quantity& flops) {
+  constexpr double between_passes = 1.1;
+  if (!counted) return;
+  const double found = (*counted + transcendental) * active_lanes;
+  if (!flops || (found * between_passes >= *flops && found <= 2 * between_passes * *flops))
+    flops = Quantity::derived(found);
+}
+
+// AMD's formulas, with the active lanes in place of all 64. A packed FP16 or FP32 instruction counts as one, and before
+// gfx950 no counter tells how many were packed. Matrix operations are those executed, padding included, not the useful
+// ones.
 void apply_arithmetic(const Counters& counters, double active_lanes, Work& work) {
   constexpr double matrix_ops_per_count = 512;
   for (const FloatCounters& type : float_counters) {
@@ -118,6 +130,10 @@ void apply_arithmetic(const Counters& counters, double active_lanes, Work& work)
     set_estimate(work.*type.fmas, counters.get(type.fma), active_lanes);
     set_estimate(work.*type.flops, *instructions + counters.get(type.fma).value_or(0), active_lanes);
   }
+  take_counted_flops(counters.get(flops_f16), counters.get(transcendental_f16).value_or(0), active_lanes,
+                     work.fp16_flops);
+  take_counted_flops(counters.get(flops_f32), counters.get(transcendental_f32).value_or(0), active_lanes,
+                     work.fp32_flops);
   const auto special = sum_of(counters, {transcendental_f16, transcendental_f32, transcendental_f64});
   set_estimate(work.special_ops, special, active_lanes);
   set_estimate(work.integer_ops, sum_of(counters, {integer_32, integer_64}), active_lanes);
@@ -157,6 +173,14 @@ void apply_l1_traffic(const Counters& counters, Kernel& kernel) {
     kernel.observed.l1_hit_rate = Quantity::derived(1 - *work.l2_bytes / *work.l1_bytes);
 }
 
+// Until January 2026 ROCm defined FETCH_SIZE on gfx950 so that a read of 128 bytes, as nearly all are, counts as 64.
+// Ours: it is doubled, unless L2 would then have fetched more lines than it missed or was asked for.
+Quantity whole_fetch_size(double bytes, const Counters& counters) {
+  constexpr double between_passes = 1.2;
+  const auto lines = counters.get(l2_misses) ? counters.get(l2_misses) : counters.get(l1_read_requests);
+  return Quantity::derived(lines && 2 * bytes > between_passes * 128 * *lines ? bytes : 2 * bytes);
+}
+
 Quantity fabric_read_bytes(const Counters& counters, const Chip& chip) {
   const auto all = counters.get(fabric_reads);
   const double narrow = counters.get(fabric_reads_32).value_or(0);
@@ -164,6 +188,7 @@ Quantity fabric_read_bytes(const Counters& counters, const Chip& chip) {
   if (!wide && chip.generation == Generation::cdna3) wide = counters.get(fabric_bubbles);
   if (all && wide) return Quantity::measured(128 * *wide + 64 * std::max(0.0, *all - *wide - narrow) + 32 * narrow);
   if (const auto bytes = counters.get(fetched_bytes)) return Quantity::measured(*bytes);
+  if (const auto bytes = counters.get(doubtful_fetched_bytes); bytes && !all) return whole_fetch_size(*bytes, counters);
   if (!all) return {};
   // Without their own counter, reads on an MI300 are taken as whole lines, which nearly all are.
   if (chip.has_wide_reads()) return Quantity::derived(128 * std::max(0.0, *all - narrow) + 32 * narrow);

@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "base/text.hpp"
+#include "traces/import/amd/counters/chip.hpp"
 #include "traces/import/amd/counters/counter_ids.hpp"
 #include "traces/import/amd/layouts.hpp"
 #include "traces/import/amd/parts.hpp"
@@ -14,20 +16,23 @@
 namespace portent::amd {
 namespace {
 
-using Pass = std::vector<DispatchTable*>;
+using Pass = std::vector<const CountedFile*>;
 
 // Turns launches into kernels, and remembers what the user should know of their counters.
 class CountedKernels {
  public:
-  explicit CountedKernels(DeviceClues gpu) : gpu_(std::move(gpu)) {}
+  CountedKernels(DeviceClues gpu, bool fetch_size_is_whole)
+      : doubts_fetch_size_(!fetch_size_is_whole && chip_of(gpu).generation == Generation::cdna4),
+        gpu_(std::move(gpu)) {}
 
   void add(const Dispatch& dispatch) {
     counters_.clear();
     bool has_zero = false;
-    for (const auto& [id, value] : dispatch.counters) {
-      counters_.set(id, counters_.get(id).value_or(0) + value);
-      has_values_ = has_values_ || value > 0;
-      has_zero = has_zero || value == 0;
+    for (const Reading& reading : dispatch.counters) {
+      counters_.set(reading.id == fetched_bytes && doubts_fetch_size_ ? CounterId{doubtful_fetched_bytes} : reading.id,
+                    reading.value);
+      has_values_ = has_values_ || reading.value > 0;
+      has_zero = has_zero || reading.value == 0;
     }
     kernel_.name = dispatch.name;
     kernel_.shape = dispatch.shape;
@@ -38,7 +43,9 @@ class CountedKernels {
 
     has_counters_ = has_counters_ || !dispatch.counters.empty();
     has_dead_blocks_ = has_dead_blocks_ || (has_zero && without_dead_counters(counters_));
-    may_be_packed_ = may_be_packed_ || kernel_.work.fp32_flops.value_or(0) + kernel_.work.fp16_flops.value_or(0) > 0;
+    may_be_packed_ = may_be_packed_ || (kernel_.work.fp32_flops.value_or(0) > 0 && !counters_.get(flops_f32)) ||
+                     (kernel_.work.fp16_flops.value_or(0) > 0 && !counters_.get(flops_f16));
+    rests_on_doubt_ = rests_on_doubt_ || (counters_.get(doubtful_fetched_bytes) && !counters_.get(fabric_reads));
     has_fetch_size_ = has_fetch_size_ || counters_.get(fetched_bytes);
   }
 
@@ -68,9 +75,16 @@ class CountedKernels {
       notes.emplace_back(
           "some ROCm releases report half the true FETCH_SIZE on gfx115x; check it on a copy of known size");
     }
+    if (rests_on_doubt_) {
+      notes.emplace_back(
+          "ROCm releases before 2026 report half the true FETCH_SIZE on gfx950, so it is doubled unless L2's other "
+          "counters rule that out; collect TCC_EA0_RDREQ_sum, TCC_EA0_RDREQ_32B_sum and TCC_EA0_RDREQ_128B_sum to be "
+          "sure");
+    }
     return notes;
   }
 
+  bool doubts_fetch_size_;
   DeviceClues gpu_;
   KernelList list_;
   Counters counters_;
@@ -80,39 +94,34 @@ class CountedKernels {
   bool has_dead_blocks_ = false;
   bool may_be_packed_ = false;
   bool has_fetch_size_ = false;
+  bool rests_on_doubt_ = false;
 };
 
-// The pass that a table belongs to is told by its folder, where rocprof numbered those, and by its counters.
-std::vector<Pass> passes_of(std::vector<DispatchTable>& tables) {
-  std::map<std::pair<std::string, std::set<CounterId>>, std::size_t> numbers;
+// The pass that a file belongs to is told by its folder, where rocprof numbered those, and by its counters.
+std::vector<Pass> passes_of(const std::vector<CountedFile>& files) {
+  std::map<std::pair<std::string, std::set<std::string>>, std::size_t> numbers;
   std::vector<Pass> passes;
-  for (DispatchTable& table : tables) {
-    if (table.current() == nullptr) continue;
-    std::set<CounterId> ids;
-    for (const auto& counter : table.current()->counters) ids.insert(counter.first);
-    const auto [entry, is_new] = numbers.try_emplace({pass_folder_of(table.file()), ids}, passes.size());
+  for (const CountedFile& file : files) {
+    const auto [entry, is_new] = numbers.try_emplace({pass_folder_of(file.name), file.counter_names}, passes.size());
     if (is_new) passes.emplace_back();
-    passes[entry->second].push_back(&table);
+    passes[entry->second].push_back(&file);
   }
   return passes;
 }
 
-template <class Visit>
-void for_each_launch(const Pass& pass, Visit visit) {
-  for (DispatchTable* table : pass) {
-    for (; table->current() != nullptr; table->next()) visit(*table->current());
-  }
+void for_each_launch(const Pass& pass, const DispatchVisitor& visit) {
+  for (const CountedFile* file : pass) file->for_each_launch(visit);
 }
 
-// The first pass that has a figure gives it.
-void join_launch(Dispatch& joined, const Dispatch& later) {
+void join_launch(Dispatch& joined, const Dispatch& later, std::int64_t pass) {
   if (!joined.duration_s) joined.duration_s = later.duration_s;
-  const auto earlier = static_cast<std::ptrdiff_t>(joined.counters.size());
-  for (const auto& counter : later.counters) {
-    const auto is_same = [&](const auto& other) { return other.first == counter.first; };
-    if (std::none_of(joined.counters.begin(), joined.counters.begin() + earlier, is_same))
-      joined.counters.push_back(counter);
-  }
+  for (const Reading& reading : later.counters)
+    add_reading(joined.counters, {reading.id, reading.extent, pass, reading.value});
+}
+
+bool has_mi300_names(const CountedFile& file) {
+  return std::ranges::any_of(file.counter_names,
+                             [](const std::string& name) { return contains_ignoring_case(name, "TCC_EA0_"); });
 }
 
 // The nth launch of a kernel and shape is the same in every pass. Dispatch ids are not, if threads race.
@@ -131,7 +140,7 @@ void join_passes(const std::vector<Pass>& passes, CountedKernels& kernels) {
         launches.places.push_back(joined.size());
         joined.emplace_back(&std::get<0>(key), Dispatch{.shape = dispatch.shape, .wave_size = dispatch.wave_size});
       }
-      join_launch(joined[launches.places[launches.seen_in_pass++]].second, dispatch);
+      join_launch(joined[launches.places[launches.seen_in_pass++]].second, dispatch, &pass - passes.data());
     });
   }
   for (; !joined.empty(); joined.pop_front()) {
@@ -142,11 +151,10 @@ void join_passes(const std::vector<Pass>& passes, CountedKernels& kernels) {
 
 }  // namespace
 
-Trace read_counter_tables(std::vector<DispatchTable>& tables, DeviceClues gpu) {
-  if (gpu.architecture.empty() && std::ranges::any_of(tables, &DispatchTable::has_mi300_names))
-    gpu.architecture = "gfx942";
-  CountedKernels kernels(std::move(gpu));
-  const std::vector<Pass> passes = passes_of(tables);
+Trace read_counted_files(const std::vector<CountedFile>& files, DeviceClues gpu) {
+  if (gpu.architecture.empty() && std::ranges::any_of(files, has_mi300_names)) gpu.architecture = "gfx942";
+  CountedKernels kernels(std::move(gpu), std::ranges::any_of(files, &CountedFile::fetch_size_is_whole));
+  const std::vector<Pass> passes = passes_of(files);
   if (passes.size() == 1) {
     for_each_launch(passes.front(), [&](const Dispatch& dispatch) { kernels.add(dispatch); });
   } else {
