@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <set>
 #include <string_view>
@@ -57,6 +58,12 @@ constexpr auto summed_metrics = std::to_array<std::string_view>({
     "dram__bytes_op_write",
 });
 
+// A GPU that shares the host's memory has no DRAM counters, and tells its traffic at L2.
+constexpr auto system_memory_metrics = std::to_array<std::string_view>({
+    "lts__d_sectors_fill_sysmem",
+    "lts__t_sectors_aperture_sysmem_lookup_miss",
+});
+
 constexpr auto operation_classes = std::to_array<std::string_view>({
     "hadd",
     "hmul",
@@ -82,6 +89,7 @@ constexpr auto busy_units = std::to_array<std::string_view>({
     "gpu__compute_memory_throughput",
     "sm__issue_active",
     "sm__inst_executed_pipe_fp16",
+    "sm__inst_executed_pipe_fma_type_fp16",
     "sm__pipe_fma_cycles_active",
     "sm__pipe_fp64_cycles_active",
     "sm__pipe_alu_cycles_active",
@@ -110,12 +118,13 @@ constexpr auto stall_reasons = std::to_array<std::string_view>({
     "no_instruction",
 });
 
-std::vector<std::string> wanted_metrics() {
+std::vector<std::string> wanted_metrics(bool has_dram) {
   std::vector<std::string> metrics(plain_metrics.begin(), plain_metrics.end());
   const auto add = [&](std::string_view prefix, const auto& names, std::string_view suffix) {
     for (const std::string_view name : names) metrics.push_back(fmt::format("{}{}{}", prefix, name, suffix));
   };
   add("", summed_metrics, ".sum");
+  if (!has_dram) add("", system_memory_metrics, ".sum");
   add("smsp__sass_thread_inst_executed_op_", operation_classes, "_pred_on.sum");
   add("", busy_units, ".avg.pct_of_peak_sustained_elapsed");
   add("smsp__average_warps_issue_stalled_", stall_reasons, "_per_issue_active.ratio");
@@ -133,7 +142,8 @@ bool counts_matrix_operations(std::string_view base) {
 std::vector<std::string> ncu_metrics_among(const std::string& listing) {
   std::set<std::string_view> bases;
   for (const std::string_view line : split(listing, '\n')) bases.insert(line.substr(0, line.find_first_of(" \t\r.")));
-  std::vector<std::string> metrics = wanted_metrics();
+  std::vector<std::string> metrics =
+      wanted_metrics(std::ranges::any_of(bases, [](std::string_view base) { return base.starts_with("dram__bytes"); }));
   std::erase_if(metrics, [&](std::string_view metric) { return !bases.contains(metric.substr(0, metric.find('.'))); });
   for (const std::string_view base : bases) {
     if (counts_matrix_operations(base)) metrics.push_back(fmt::format("{}.sum", base));

@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/profile/concurrent_kernels.hpp"
 #include "cli/profile/ncu_metrics.hpp"
 #include "cli/profile/toolchain.hpp"
 #include "cli/support/common_options.hpp"
@@ -12,19 +15,12 @@ namespace {
 // Counting one launch takes about a second, and some programs give every launch another shape.
 constexpr std::int64_t most_shapes_counted = 2000;
 
-ProfilePass nsys_pass(const std::string& nsys, const ProfileRequest& request) {
-  const std::string stem = request.folder + "/timeline";
-  const CommandLine command{nsys,
-                            "profile",
-                            "--trace=cuda",
-                            "--sample=none",
-                            "--cpuctxsw=none",
-                            "--cuda-graph-trace=node",
-                            "--cuda-memory-usage=true",
-                            "--export=sqlite",
-                            "--force-overwrite=true",
-                            "--output=" + stem};
-  return {"timeline", followed_by(command, request.program), stem + ".sqlite"};
+ProfilePass nsys_pass(const std::string& nsys, const ProfileRequest& request, const std::string& purpose,
+                      const std::string& detail) {
+  const std::string stem = fmt::format("{}/{}", request.folder, purpose);
+  const CommandLine command{nsys,   "profile",         "--trace=cuda",           "--sample=none",   "--cpuctxsw=none",
+                            detail, "--export=sqlite", "--force-overwrite=true", "--output=" + stem};
+  return {purpose, followed_by(command, request.program), stem + ".sqlite"};
 }
 
 // Mangled names keep the instances of a template apart, and are never shortened.
@@ -63,19 +59,26 @@ CommandLine metric_selection(const std::string& ncu, const std::string& chip) {
 }
 
 // The last field of --kernel-id numbers the launches of each name, grid, block and shared size apart.
-CommandLine launch_selection(std::int64_t samples) {
+CommandLine launch_selection(std::int64_t samples, const Trace* timed) {
   std::string invocations = "1";
   for (std::int64_t number = 2; number <= samples; ++number) invocations += fmt::format("|{}", number);
-  return {"--kernel-id", samples == 1 ? ":::1" : fmt::format(":::^({})$", invocations), "--launch-count",
-          std::to_string(samples * most_shapes_counted)};
+  return {"--kernel-id",
+          fmt::format("::{}:{}", ncu_kernel_filter(timed), samples == 1 ? "1" : fmt::format("^({})$", invocations)),
+          "--launch-count", std::to_string(samples * most_shapes_counted)};
+}
+
+// One pass holds these metrics, so every launch can have them, among the caches that the one before left.
+CommandLine unreplayed(const std::string& metrics, const Trace* timed) {
+  return {"--kernel-name", ncu_kernel_filter(timed), "--cache-control", "none", "--metrics", metrics};
 }
 
 // The first view's times are those of the timeline, at the GPU's own clocks, unless ncu took them too.
-ProfilePass ncu_second_view(const std::string& ncu, ProfileRequest request, bool has_timeline) {
+ProfilePass ncu_second_view(const std::string& ncu, ProfileRequest request, bool has_timeline, const Trace* timed) {
   request.clock_control = !has_timeline && request.clock_control == "base" ? "none" : "base";
-  return ncu_pass(ncu, request, "second-view",
-                  {"--cache-control", "none", "--metrics",
-                   "gpu__time_duration.sum,gpc__cycles_elapsed.avg.per_second,dram__cycles_elapsed.avg.per_second"});
+  return ncu_pass(
+      ncu, request, "second-view",
+      unreplayed("gpu__time_duration.sum,gpc__cycles_elapsed.avg.per_second,dram__cycles_elapsed.avg.per_second",
+                 timed));
 }
 
 }  // namespace
@@ -91,23 +94,37 @@ std::optional<Toolchain> nvidia_toolchain(bool assume_installed) {
   Toolchain tools;
   tools.timing_passes = [=](const ProfileRequest& request) {
     std::vector<ProfilePass> passes;
-    if (nsys) passes.push_back(nsys_pass(*nsys, request));
-    // A sample cannot say how often each kernel ran. One metric needs no replay, so every launch can have it.
-    const CommandLine durations{"--cache-control", "none", "--metrics", "gpu__time_duration.sum"};
-    if (ncu) passes.push_back(ncu_pass(*ncu, request, "durations", durations));
+    if (nsys) passes.push_back(nsys_pass(*nsys, request, "timeline", "--cuda-graph-trace=node"));
+    // A sample cannot say how often each kernel ran.
+    if (ncu) passes.push_back(ncu_pass(*ncu, request, "durations", unreplayed("gpu__time_duration.sum", nullptr)));
     return passes;
   };
-  tools.counter_passes = [=](const ProfileRequest& request, const Trace* /*timed*/) -> std::vector<ProfilePass> {
+  tools.counter_passes = [=](const ProfileRequest& request, const Trace* timed) -> std::vector<ProfilePass> {
     if (!ncu) return {};
-    const CommandLine launches = launch_selection(request.samples);
+    if (timed != nullptr && std::ranges::any_of(timed->kernels, waits_for_other_gpus)) {
+      warn(
+          "the program's GPUs wait for each other, and ncu runs one kernel at a time. Its collectives are not counted; "
+          "if it stalls all the same, press Ctrl-C to keep the timeline");
+    }
+    const CommandLine launches = launch_selection(request.samples, timed);
     return {ncu_pass(*ncu, request, "counters", followed_by(launches, metric_selection(*ncu, request.chip)))};
   };
-  if (ncu)
-    tools.second_view = [=](const ProfileRequest& request) { return ncu_second_view(*ncu, request, nsys.has_value()); };
+  if (ncu) {
+    tools.second_view = [=](const ProfileRequest& request, const Trace* timed) {
+      return ncu_second_view(*ncu, request, nsys.has_value(), timed);
+    };
+  }
+  if (nsys) {
+    tools.memory_pass = [=](const ProfileRequest& request) {
+      return nsys_pass(*nsys, request, "memory", "--cuda-memory-usage=true");
+    };
+  }
   if (const auto smi = find("nvidia-smi")) {
     tools.power_query = {*smi, "--query-gpu=index,power.draw,utilization.gpu,clocks.sm", "--format=csv,nounits"};
   }
-  if (!nsys) tools.warnings.emplace_back("nsys is not installed, so there will be no timeline and no wall time");
+  if (!nsys)
+    tools.warnings.emplace_back(
+        "nsys is not installed, so there will be no timeline, no wall time and no kernel of NCCL");
   if (!ncu) tools.warnings.emplace_back("ncu is not installed, so there will be no counters and wide intervals");
   return tools;
 }

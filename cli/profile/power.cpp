@@ -1,9 +1,11 @@
 #include "cli/profile/power.hpp"
 
+#include <algorithm>
 #include <chrono>
-#include <map>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/formats/csv.hpp"
 #include "base/text.hpp"
@@ -11,7 +13,7 @@
 namespace portent {
 namespace {
 
-using Boards = std::map<std::string, BoardReading>;
+using Boards = std::vector<BoardReading>;
 
 constexpr auto sampling_interval = std::chrono::milliseconds(100);
 constexpr double idle_below_percent = 10;
@@ -33,8 +35,11 @@ std::optional<double> number_within(std::string_view cell) {
   return parse_number(cell.substr(0, cell.find_first_not_of("0123456789.")));
 }
 
+// The columns are those of nvidia-smi, rocm-smi and amd-smi.
 Boards parse_boards(const std::string& answer) {
-  const auto power_column = [](const Header& header) { return column_mentioning(header, {"power.draw", "Power (W)"}); };
+  const auto power_column = [](const Header& header) {
+    return column_mentioning(header, {"power.draw", "Power (W)", "socket_power"});
+  };
   Source source = Source::from_memory("the power readings", answer);
   CsvReader table(source);
   Boards boards;
@@ -43,9 +48,11 @@ Boards parse_boards(const std::string& answer) {
   const Header& header = table.header();
   while (table.next_row()) {
     const auto power = number_within(table.text(power_column(header)));
-    const auto busy = number_within(table.text(column_mentioning(header, {"utilization.gpu", "GPU use"})));
-    const auto clock = number_within(table.text(column_mentioning(header, {"clocks.", "sclk clock speed"})));
-    if (power > 0.0 && busy) boards[std::string(table.text(0))] = {*power, *busy, clock};
+    const auto busy =
+        number_within(table.text(column_mentioning(header, {"utilization.gpu", "GPU use", "gfx_activity"})));
+    const auto clock =
+        number_within(table.text(column_mentioning(header, {"clocks.", "sclk clock speed", "gfx_0_clk"})));
+    if (busy) boards.push_back({power > 0.0 ? power : std::nullopt, *busy, clock});
   }
   return boards;
 }
@@ -59,38 +66,65 @@ Boards read_boards(const CommandLine& query) {
   }
 }
 
-std::vector<BoardReading> busy_readings(const CommandLine& query, const Boards& free,
-                                        const std::future<void>& stopped) {
-  std::vector<BoardReading> readings;
-  while (!free.empty() && stopped.wait_for(sampling_interval) == std::future_status::timeout) {
-    for (const auto& [name, reading] : read_boards(query)) {
-      if (free.contains(name) && reading.busy_percent >= busy_from_percent) readings.push_back(reading);
-    }
+PowerLog keep_logging(const CommandLine& query, PowerLog log, const std::future<void>& stopped) {
+  while (!log.before.empty() && stopped.wait_for(sampling_interval) == std::future_status::timeout) {
+    if (Boards boards = read_boards(query); boards.size() == log.before.size()) log.during.push_back(std::move(boards));
+  }
+  return log;
+}
+
+bool is_idle(const BoardReading& gpu) { return gpu.busy_percent < idle_below_percent; }
+
+// Ours: each die draws an equal part of the idle power, and the dies share the rest by how busy they are.
+void add_busy_dies(std::span<const BoardReading> dies, double idle_w, int module_dies, Boards& readings) {
+  if (!dies.front().power_w) return;
+  double busy_percent = 0;
+  for (const BoardReading& die : dies) busy_percent += die.busy_percent;
+  for (BoardReading die : dies) {
+    if (die.busy_percent < busy_from_percent) continue;
+    die.power_w = idle_w / module_dies + (*dies.front().power_w - idle_w) * die.busy_percent / busy_percent;
+    if (die.power_w > 0.0) readings.push_back(die);
+  }
+}
+
+Boards busy_readings(const PowerLog& log, int module_dies) {
+  Boards readings;
+  for (std::size_t first = 0; first < log.before.size(); ++first) {
+    if (!log.before[first].power_w) continue;
+    std::size_t dies = 1;
+    while (std::cmp_less(dies, module_dies) && first + dies < log.before.size() && !log.before[first + dies].power_w)
+      ++dies;
+    if (!std::ranges::all_of(std::span(log.before).subspan(first, dies), is_idle)) continue;
+    for (const Boards& moment : log.during)
+      add_busy_dies(std::span(moment).subspan(first, dies), *log.before[first].power_w, module_dies, readings);
   }
   return readings;
 }
 
 }  // namespace
 
-PowerSampler::PowerSampler(const CommandLine& query) {
-  Boards free = read_boards(query);
-  std::erase_if(free, [](const auto& board) { return board.second.busy_percent >= idle_below_percent; });
-  readings_ = std::async(std::launch::async, busy_readings, query, free, stopped_.get_future());
-}
-
-std::optional<BoardReading> PowerSampler::stop() {
-  stopped_.set_value();
-  const std::vector<BoardReading> readings = readings_.get();
+std::optional<BoardReading> busy_reading(const PowerLog& log, int module_dies) {
+  const Boards readings = busy_readings(log, std::max(module_dies, 1));
   if (readings.size() < fewest_readings) return std::nullopt;
   const auto count = static_cast<double>(readings.size());
   BoardReading mean{.core_mhz = 0};
   for (const BoardReading& reading : readings) {
-    mean.power_w += reading.power_w / count;
+    mean.power_w = mean.power_w.value_or(0) + reading.power_w.value_or(0) / count;
     mean.busy_percent += reading.busy_percent / count;
     mean.core_mhz = mean.core_mhz && reading.core_mhz > 0.0 ? std::optional(*mean.core_mhz + *reading.core_mhz / count)
                                                             : std::nullopt;
   }
   return mean;
+}
+
+PowerSampler::PowerSampler(const CommandLine& query) {
+  log_ = std::async(std::launch::async, keep_logging, query, PowerLog{.before = read_boards(query)},
+                    stopped_.get_future());
+}
+
+PowerLog PowerSampler::stop() {
+  stopped_.set_value();
+  return log_.get();
 }
 
 }  // namespace portent

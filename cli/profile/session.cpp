@@ -11,6 +11,8 @@
 #include "cli/profile/power.hpp"
 #include "cli/support/common_options.hpp"
 #include "report/show/trace_summary.hpp"
+#include "traces/coverage.hpp"
+#include "traces/import/merge/profiled_gpu.hpp"
 
 namespace portent {
 namespace {
@@ -18,6 +20,14 @@ namespace {
 bool has_output(const ProfilePass& pass) {
   std::error_code ignored;
   return std::filesystem::exists(pass.output, ignored);
+}
+
+// ncu's exports do not say whether it emptied the caches. Here only the pass of the counters lets it.
+void mark_warm_launches(Trace& trace) {
+  for (Kernel& kernel : trace.kernels) kernel.observed.cold_caches &= has_counters(kernel);
+  for (FurtherProfile& view : trace.also) {
+    for (Kernel& kernel : view.kernels) kernel.observed.cold_caches = false;
+  }
 }
 
 // The passes of one profile, and what they have given so far.
@@ -29,9 +39,14 @@ class ProfileSession {
   Profile run() {
     const InterruptGuard guard;
     time_launches();
+    if (!profile_.setback && tools_.memory_pass && profile_.trace->timeline) follow_memory();
     if (!profile_.setback) count_sample();
     if (!profile_.setback && request_.wants_second_view) take_second_view();
-    if (profile_.trace && board_) add_board_reading(*profile_.trace);
+    if (profile_.trace) {
+      if (peak_memory_bytes_) profile_.trace->peak_memory_bytes = peak_memory_bytes_;
+      add_board_reading(*profile_.trace);
+      mark_warm_launches(*profile_.trace);
+    }
     return std::move(profile_);
   }
 
@@ -43,7 +58,7 @@ class ProfileSession {
       // Only a timeline runs the program at its own pace.
       PowerSampler sampler(pass.purpose == "timeline" ? tools_.power_query : CommandLine());
       profile_.setback = run_pass(pass, request_.program);
-      board_ = sampler.stop();
+      power_log_ = sampler.stop();
       if (has_output(pass) || was_interrupted() || &pass == &ways.back()) return take_timing(pass);
       warn(fmt::format("{} left no {}, so profiling goes on without one", pass.command.front(), pass.purpose));
     }
@@ -55,6 +70,23 @@ class ProfileSession {
     profile_.setback = Setback{fmt::format("{} launched no GPU kernel that {} recorded ({})",
                                            quote(request_.program.front()), pass.command.front(), *failure),
                                "check that the program uses the GPU with these arguments, and that it exits normally"};
+  }
+
+  // The run's times are not wanted, so it is imported apart.
+  void follow_memory() {
+    const ProfilePass pass = tools_.memory_pass(request_);
+    note(fmt::format("following the GPU's memory with {}", pass.command.front()));
+    const std::optional<Setback> setback = run_pass(pass, request_.program);
+    if (was_interrupted()) {
+      profile_.setback = setback;
+      return;
+    }
+    try {
+      if (setback) throw Error(setback->problem, "");
+      peak_memory_bytes_ = import_trace({pass.output}, import_).peak_memory_bytes;
+    } catch (const Error& error) {
+      warn(fmt::format("the peak of the GPU's memory stays unknown ({})", error.what()));
+    }
   }
 
   void count_sample() {
@@ -77,7 +109,7 @@ class ProfileSession {
   }
 
   void take_second_view() {
-    const ProfilePass pass = tools_.second_view(request_);
+    const ProfilePass pass = tools_.second_view(request_, &*profile_.trace);
     note(fmt::format("timing the launches at another clock with {}", pass.command.front()));
     profile_.setback = run_pass(pass, request_.program);
     if (profile_.setback) return;
@@ -108,11 +140,14 @@ class ProfileSession {
 
   // The board's sensors average over many launches, so all kernels get the same figures.
   void add_board_reading(Trace& trace) const {
+    const auto gpu = gpu_if_known(import_.catalog != nullptr ? *import_.catalog : builtin_catalog(), trace.reference);
+    const std::optional<BoardReading> board = busy_reading(power_log_, gpu ? gpu->links.module_dies : 1);
+    if (!board || !board->power_w) return;
     for (Kernel& kernel : trace.kernels) {
-      kernel.observed.power_w = Quantity::derived(board_->power_w);
-      if (board_->core_mhz) kernel.observed.core_mhz = Quantity::derived(*board_->core_mhz);
+      kernel.observed.power_w = Quantity::derived(*board->power_w);
+      if (board->core_mhz) kernel.observed.core_mhz = Quantity::derived(*board->core_mhz);
     }
-    note(fmt::format("the board drew {:.0f} W while it was busy", board_->power_w));
+    note(fmt::format("the GPU drew {:.0f} W while it was busy", *board->power_w));
   }
 
   const Toolchain& tools_;
@@ -120,7 +155,8 @@ class ProfileSession {
   ImportOptions import_;
   Profile profile_;
   std::vector<std::string> exports_;
-  std::optional<BoardReading> board_;
+  PowerLog power_log_;
+  Quantity peak_memory_bytes_;
 };
 
 }  // namespace
@@ -139,7 +175,7 @@ std::string profile_script(const Toolchain& tools, const ProfileRequest& request
     import.push_back(pass.output);
   }
   if (request.wants_second_view) {
-    const ProfilePass pass = tools.second_view(request);
+    const ProfilePass pass = tools.second_view(request, nullptr);
     script += fmt::format("{}\n", shell_line(pass.command));
     import = followed_by(import, {"--also", pass.output});
   }

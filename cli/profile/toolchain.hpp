@@ -39,7 +39,9 @@ struct Toolchain {
   CommandLine power_query;
   std::vector<std::string> warnings;  ///< What is missing, and what that costs.
   /// Times every launch at another core clock. Empty where the tools cannot set one.
-  std::function<ProfilePass(const ProfileRequest&)> second_view;
+  std::function<ProfilePass(const ProfileRequest&, const Trace* timed)> second_view;
+  /// Follows the GPU's memory, which slows the program too much for the timeline's run. Empty where the tools cannot.
+  std::function<ProfilePass(const ProfileRequest&)> memory_pass;
 };
 
 /// Nothing if none of the vendor's profilers is installed. With `assume_installed`, missing ones go by their bare

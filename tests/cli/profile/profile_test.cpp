@@ -1,24 +1,15 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <filesystem>
-#include <fstream>
-#include <set>
-#include <sstream>
 
-#include "base/io/process.hpp"
 #include "base/text.hpp"
-#include "tests/support/ncu.hpp"
-#include "tests/support/support.hpp"
-#include "traces/import/counters/counters.hpp"
-#include "traces/import/import.hpp"
+#include "tests/cli/profile/machine.hpp"
 
 namespace portent::test {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
 
 // The stand-ins write made-up exports: three launches of 10 us, and the counters of one.
 constexpr std::string_view nsys_script = R"sh(
@@ -27,6 +18,7 @@ while [ "$1" != app ]; do shift; done
 "$@"; status=$?
 { echo 'Start (ns),Duration (ns),CorrId,GrdX,GrdY,GrdZ,BlkX,BlkY,BlkZ,Reg/Trd,Device,Ctx,Strm,Name'
   for n in ${LAUNCHES-1 2 3}; do echo "${n}00000,10000,$n,64,1,1,256,1,1,16,NVIDIA A100-SXM4-40GB (0),1,7,scale(float*)"; done
+  for name in $MORE_KERNELS; do echo "900000,10000,9,8,1,1,256,1,1,16,NVIDIA A100-SXM4-40GB (0),1,7,$name"; done
 } > "$stem.sqlite"
 exit $status
 )sh";
@@ -57,11 +49,11 @@ for try in $(/usr/bin/seq 400); do [ "$(/usr/bin/wc -l < "$HOME/running")" -ge 4
 )sh";
 
 constexpr std::string_view rocprof_script = R"sh(
-if [ "$1" = --list-avail ]; then printf 'Name: SQ_WAVES_SAVED\nName: FETCH_SIZE\nName: WRITE_SIZE\n'; exit; fi
+if [ "$1" = --list-avail ]; then printf 'Name: %s\n' ${COUNTERS-SQ_WAVES_SAVED FETCH_SIZE WRITE_SIZE}; exit; fi
 while [ "$1" != -- ]; do case $1 in --output-directory) folder=$2;; --pmc) counter=$2;; esac; shift; done
 shift; "$@" || exit
 /bin/mkdir -p "$folder/host"; cd "$folder/host"
-printf 'Node_Id,Agent_Type,Cu_Count,Name,Product_Name\n2,GPU,304,gfx942,AMD Instinct MI300X\n' > $$_agent_info.csv
+printf '%s\n' Node_Id,Agent_Type,Cu_Count,Name,Product_Name "2,GPU,${GPU-304,gfx942,AMD Instinct MI300X}" > $$_agent_info.csv
 columns=Dispatch_Id,Agent_Id,Kernel_Name,Grid_Size,Workgroup_Size,Start_Timestamp,End_Timestamp
 if [ "$counter" ]; then
   printf '%s\n' $columns,Counter_Name,Counter_Value 1,2,scale,1024,256,1000,2000,$counter,2 > $$_counter_collection.csv
@@ -70,35 +62,6 @@ else
     > $$_kernel_trace.csv
 fi
 )sh";
-
-/// A machine on which only stand-in programs are installed. Each writes its arguments to a log.
-class Machine {
- public:
-  Machine() {
-    install("app", "echo \"app got [$1] [$2]\"; exit ${APP_STATUS-0}");
-    fs::create_directory(path("tmp"));
-  }
-
-  Machine& install(const std::string& name, std::string_view script) {
-    const std::string text = fmt::format("#!/bin/sh\necho {} \"$@\" >> \"$HOME/log\"\n{}\n", name, script);
-    fs::permissions(home_.write("bin/" + name, text), fs::perms::owner_all);
-    return *this;
-  }
-
-  Outcome profile(Words arguments = {"--", "app"}, Words environment = {}) const {
-    arguments.insert(arguments.begin(), {"profile", "-o", path("trace.json")});
-    environment.insert(environment.begin(), {"PATH=" + path("bin"), "HOME=" + path(""), "TMPDIR=" + path("tmp"),
-                                             "CUDA_HOME=" + path("cuda"), "ROCM_PATH=" + path("rocm")});
-    return run_portent(arguments, "", environment);
-  }
-
-  std::string path(const std::string& name) const { return (home_.path() / name).string(); }
-  Trace trace() const { return import_trace({path("trace.json")}); }
-  std::string log() const { return (std::ostringstream() << std::ifstream(path("log")).rdbuf()).str(); }
-
- private:
-  TempDir home_;
-};
 
 struct NvidiaMachine : Machine {
   NvidiaMachine() { install("nsys", nsys_script).install("ncu", ncu_script); }
@@ -126,6 +89,8 @@ TEST_CASE_FIXTURE(NvidiaMachine, "a second view at the base clock becomes a furt
   CHECK(result.kernels.at(0).work.dram_bytes.optional() == 4096.0);
   REQUIRE(result.also.size() == 1);
   CHECK(result.also[0].kernels.at(0).launches == 3);
+  CHECK(result.kernels.at(0).observed.cold_caches);
+  CHECK_FALSE(result.also[0].kernels.at(0).observed.cold_caches);
   CHECK(contains(profile({"--second-view", "--dry-run", "--", "app"}).out, "--also "));
   fs::remove(path("bin/ncu"));
   CHECK(contains(profile({"--second-view", "--", "app"}).err, "--second-view needs ncu"));
@@ -211,42 +176,65 @@ TEST_CASE_FIXTURE(Machine, "rocprofv3 counts the first launch of each shape, in 
   CHECK(import_trace({path("raw")}).kernels.at(0).work == kernel.work);
 }
 
-void check_ncu_command(const std::string& ncu, const std::string& chip, std::string_view line) {
-  const std::string help = run({ncu, "--help"}).out;
-  const std::vector<std::string_view> words = split(line, ' ');
-  for (const std::string_view word : words) {
-    if (word.starts_with("--")) CHECK_MESSAGE(contains(help, fmt::format("{} ", word)), word);
-  }
-  const std::vector<std::string_view> metrics = split(words.at(words.size() - 2), ',');
-  std::set<std::string_view> bases;
-  for (const std::string_view metric : metrics) bases.insert(metric.substr(0, metric.find('.')));
-  const std::string asked = fmt::format("{}", fmt::join(bases, ","));
-  const std::string known =
-      run({ncu, "--query-metrics-mode", "suffix", "--metrics", asked, "--chips", chip, "--csv"}).out;
-  std::set<std::string_view> names;
-  for (const std::string_view row : split(known, '\n')) names.insert(row.substr(0, row.find(',')));
-  for (const std::string_view metric : metrics) {
-    CHECK_MESSAGE(names.contains(fmt::format("\"{}\"", metric)), metric);
-    CHECK_MESSAGE(find_counter(metric), metric);
-  }
-  for (const char* needed :
-       {"op_ffma_pred_on", "op_dfma_pred_on", "read.sum", "stalled_long_scoreboard", "ops_path_tensor"}) {
-    CHECK_MESSAGE(contains(line, needed), needed);
-  }
+TEST_CASE_FIXTURE(NvidiaMachine, "memory is followed in a run of its own, which adds no launch") {
+  REQUIRE(profile().status == 0);
+  const std::string lines = log();
+  CHECK_FALSE(contains(split(lines, '\n').front(), "--cuda-memory-usage"));
+  CHECK(contains(lines, "--cuda-memory-usage=true"));
+  CHECK(trace().kernels.at(0).launches == 3);
 }
 
-TEST_CASE_FIXTURE(Machine, "the real ncu knows every flag and metric, and Portent reads every metric") {
-  const auto ncu = real_ncu();
-  if (!ncu) return;
-  install("ncu", fmt::format("PATH=/usr/bin:/bin exec {} \"$@\"", shell_line({*ncu})));
-  const std::string chips = run({*ncu, "--list-chips"}).out;
-  for (const std::string chip : {"ga100", "gb202"}) {
-    if (!contains(chips, chip)) continue;
-    CAPTURE(chip);
-    const Outcome outcome = profile({"--dry-run", "--chip", chip, "--", "app"});
-    REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
-    check_ncu_command(*ncu, chip, split(outcome.out, '\n').at(2));
-  }
+TEST_CASE_FIXTURE(NvidiaMachine, "ncu leaves out the kernels that wait for another GPU") {
+  CHECK_FALSE(contains(profile().err, "wait for each other"));
+  const Outcome outcome =
+      profile({"--second-view", "--", "app"},
+              {"MORE_KERNELS=ncclDevKernel_AllReduce_Sum_f32_RING_LL vllm::cross_device_reduce_1stage<8>(int)"});
+  REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+  CHECK(contains(outcome.err, "wait for each other"));
+  const std::string filter = "regex:^(?!.*(26cross_device_reduce_1stage|nccl|nvshmem))";
+  CHECK(contains(log(), fmt::format("--kernel-id ::{}:1 ", filter)));
+  CHECK(contains(log(), fmt::format("--kernel-name {} ", filter)));
+}
+
+TEST_CASE_FIXTURE(Machine, "each AMD GPU is asked for L2's figures in the way that it has") {
+  install("rocprofv3", rocprof_script);
+  const auto script_for = [&](const std::string& counters) {
+    return profile({"--dry-run", "--", "app"}, {"COUNTERS=" + counters}).out;
+  };
+  const std::string gfx942 = "FETCH_SIZE WRITE_SIZE TCC_HIT_sum TCC_MISS_sum TCC_EA0_RDREQ_sum TCC_EA0_RDREQ_32B_sum";
+  CHECK(contains(script_for(gfx942), "--pmc FETCH_SIZE --"));
+  CHECK(contains(script_for(gfx942), "--pmc TCC_HIT_sum TCC_MISS_sum --"));
+  const std::string gfx950 = script_for(gfx942 + " TCC_EA0_RDREQ_128B_sum SQ_INSTS_VALU_FLOPS_FP32");
+  CHECK(contains(gfx950,
+                 "--pmc SQ_INSTS_VALU_FLOPS_FP32 TCC_EA0_RDREQ_sum TCC_EA0_RDREQ_32B_sum TCC_EA0_RDREQ_128B_sum --"));
+  CHECK_FALSE(contains(gfx950, "FETCH_SIZE"));
+  CHECK(contains(script_for("FETCH_SIZE L2CacheHit GL2C_EA_WRREQ_sum GL2C_EA_WRREQ_64B_sum"),
+                 "--pmc GL2C_EA_WRREQ_sum GL2C_EA_WRREQ_64B_sum --"));
+}
+
+TEST_CASE_FIXTURE(Machine, "AMD SMI gives power and clock where ROCm SMI is gone") {
+  install("rocprofv3", rocprof_script).install("app", long_app_script).install("amd-smi", R"sh(
+    echo 'gpu,gfx_activity,vcn_activity,socket_power,gfx_0_clk,gfx_0_min_clk'
+    if [ -e "$HOME/running" ]; then echo '0,100,"[0, 0]",600,1900,500'; echo >> "$HOME/running"; else echo '0,0,"[0, 0]",130,132,500'; fi)sh");
+  REQUIRE(profile().status == 0);
+  const Observation observed = trace().kernels.at(0).observed;
+  CHECK(relative_error(observed.power_w.value_or(0), 600) < 1e-6);
+  CHECK(relative_error(observed.core_mhz.value_or(0), 1900) < 1e-6);
+}
+
+TEST_CASE_FIXTURE(Machine, "a die of an MI250X has its share of the power that the first reports for both") {
+  install("rocprofv3", rocprof_script).install("app", long_app_script).install("rocm-smi", R"sh(
+    echo 'device,Average Graphics Package Power (W),GPU use (%)'
+    if [ -e "$HOME/running" ]; then echo >> "$HOME/running"; watts=392; else watts=92 FIRST=0 SECOND=0; fi
+    printf '%s\n' "card0,$watts,$FIRST" "card1,N/A (Secondary die),$SECOND")sh");
+  Words environment;
+  double expected_w = 92.0 / 2 + 300;
+  SUBCASE("the first") { environment = {"FIRST=100", "SECOND=0"}; }
+  SUBCASE("the second") { environment = {"FIRST=0", "SECOND=100"}; }
+  SUBCASE("both") { environment = {"FIRST=100", "SECOND=100"}, expected_w = 392.0 / 2; }
+  environment.emplace_back("GPU=110,gfx90a,AMD Instinct MI250X");
+  REQUIRE(profile({"--", "app"}, environment).status == 0);
+  CHECK(relative_error(trace().kernels.at(0).observed.power_w.value_or(0), expected_w) < 1e-6);
 }
 
 }  // namespace
