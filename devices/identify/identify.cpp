@@ -96,12 +96,53 @@ DeviceClues mig_clues(DeviceClues clues, const GpuName& name, const KnownGpu& wh
   return clues;
 }
 
+/// Whether the profiled GPU is one of the equal groups of dies that an MI300 or a later GPU can be divided into (DPX,
+/// QPX, CPX).
+bool is_partition_of(const KnownGpu& whole, const DeviceClues& clues) {
+  if (whole.device->vendor != Vendor::amd) return false;
+  if (!clues.architecture.empty() && clues.architecture != whole.architecture()) return false;
+  const auto dies = static_cast<int>(whole.figure("l2_partitions"));
+  for (int parts = 2; parts <= dies; ++parts) {
+    if (dies % parts == 0 && clues.sms == whole.figure("sms") / parts) return true;
+  }
+  return false;
+}
+
+/// A partition of one of these GPUs, with its share of the memory system. Its memory tells like GPUs apart.
+std::optional<Identified> as_partition(std::vector<KnownGpu> wholes, const DeviceClues& clues) {
+  std::erase_if(wholes, [&](const KnownGpu& gpu) { return !is_partition_of(gpu, clues); });
+  if (wholes.empty()) return std::nullopt;
+  const auto part_of = [&](const KnownGpu& gpu, std::string_view key) {
+    return gpu.figure(key) * clues.sms.value_or(0) / gpu.figure("sms");
+  };
+  const KnownGpu whole = *std::ranges::min_element(wholes, {}, [&](const KnownGpu& gpu) {
+    return std::abs(part_of(gpu, "memory_gib") - clues.memory_gib.value_or(part_of(gpu, "memory_gib")));
+  });
+  const Device base = whole.to_device();
+  DeviceDescriptor descriptor{.id = fmt::format("{}-partition", base.id), .name = base.name + " partition"};
+  for (const char* key : {"bus_bits", "bandwidth_gbs", "l2_mib", "l3_mib", "l2_partitions"})
+    state(descriptor, key, part_of(whole, key), {Origin::estimated, "its share of " + base.id}, {});
+  state_clues(descriptor,
+              {.sms = clues.sms,
+               .max_core_mhz = clues.max_core_mhz,
+               .memory_gib = clues.memory_gib.value_or(part_of(whole, "memory_gib"))},
+              "the profile");
+  Identified result{resolve(descriptor, &base)};
+  result.device.is_approximation = true;
+  result.notes.push_back(
+      fmt::format("the profiled GPU is taken as a partition of {}: {} of its {} CUs, with that share of its "
+                  "caches and bandwidth",
+                  base.id, clues.sms.value_or(0), base.stock.sms));
+  return result;
+}
+
 std::optional<Identified> identify_by_name(const Catalog& catalog, const DeviceClues& clues) {
   const std::vector<KnownGpu> named = gpus_named(catalog, clues.name);
   if (named.empty()) return std::nullopt;
   if (const GpuName name = parse_gpu_name(clues.name); name.mig_slices) {
     return built_from(named.front(), mig_clues(clues, name, named.front()));
   }
+  if (auto partition = as_partition(named, clues)) return partition;
   const std::vector<KnownGpu> fitting = fitting_the_name(catalog, clues);
   if (fitting.size() == 1 && fitting.front().variant != nullptr && clues.max_core_mhz &&
       named.front().variant != nullptr) {
@@ -143,6 +184,8 @@ Identified identify_from(const Catalog& catalog, const DeviceClues& clues) {
   // A model that we do not know is another product, however well its attributes fit one that we do.
   if (!names_a_model(clues.name)) {
     if (auto inferred = identify_by_attributes(catalog, clues)) return std::move(*inferred);
+    if (auto partition = has_attributes ? as_partition(catalog_gpus(catalog), clues) : std::nullopt)
+      return std::move(*partition);
   }
   if (const auto relative = nearest_relative(catalog, clues)) return built_from(*relative, clues);
   if (auto inferred = identify_by_attributes(catalog, clues)) return std::move(*inferred);

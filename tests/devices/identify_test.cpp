@@ -114,6 +114,22 @@ TEST_CASE("a MIG instance gets its share of the GPU") {
   CHECK(slice.stock.l2_mib == 20);
 }
 
+TEST_CASE("a partition of an MI300X gets its share of the GPU") {
+  // One of eight dies, each with 38 CUs and 4 MiB of L2, of a GPU with 5,300 GB/s and 256 MiB of L3.
+  const Device whole = find_device(builtin_catalog(), "mi300x");
+  for (const char* name : {"AMD Instinct MI300X", "AMD Radeon Graphics"}) {
+    const Identified found = identified({.name = name, .architecture = "gfx942", .sms = 38, .memory_gib = 24});
+    CHECK(notes_say(found, "a partition of mi300x"));
+    CHECK(found.device.stock.bandwidth_gbs == 662.5);
+    CHECK(found.device.stock.l2_mib == 4);
+    CHECK(found.device.stock.l3_mib == 32);
+    for (const auto ceiling : {&Ceilings::dram_bytes, &Ceilings::l2_bytes, &Ceilings::l3_bytes})
+      CHECK(test::relative_error(found.device.ceilings.*ceiling, whole.ceilings.*ceiling / 8) < 1e-9);
+  }
+  CHECK(identified({.name = "MI350X", .sms = 128}).device.stock.memory_gib == 288 / 2);
+  CHECK(identified({.architecture = "gfx942", .sms = 228}).device.id == "mi300a");
+}
+
 TEST_CASE("an architecture and a memory clock that GPUs of many sizes share identify none") {
   CHECK(test::contains(identify_error({.architecture = "sm_120", .seen_mem_mhz = 12560}), "rtx-5070"));
 }
