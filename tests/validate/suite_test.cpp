@@ -104,6 +104,22 @@ TEST_CASE("a folder of suites stands for them, and a suite named twice counts on
   CHECK(suites[0].trials.size() == 2 * 3 * 2);
 }
 
+TEST_CASE("so does a folder of suites made of exports, but not a suite of runs with several exports each") {
+  const test::TempDir dir;
+  for (const char* gpu : {"Tesla T4", "NVIDIA L4"}) {
+    for (const char* program : {"fill", "step"}) {
+      dir.write(fmt::format("suites/{}/{}.csv", program, gpu), launch_list(gpu, {{program, 80}}));
+      dir.write(fmt::format("runs/{}/{}.csv", gpu, program), launch_list(gpu, {{"step", 80}}));
+    }
+  }
+  const auto suites = load_suites({dir.path() / "suites", dir.path() / "runs"}, builtin_catalog());
+  REQUIRE(suites.size() == 3);
+  CHECK(suites[0].name == "fill");
+  CHECK(suites[1].name == "step");
+  CHECK(suites[2].name == "runs");
+  for (const Suite& suite : suites) CHECK(suite.trials.size() == 2);
+}
+
 TEST_CASE("no model's prediction changes with the target's time, power or counters") {
   const test::TempDir dir;
   write_table(dir, "a.csv", stream_row("copy", "v100-pcie", 1000));

@@ -149,7 +149,7 @@ Suite load_suite(const std::string& folder, const Catalog& catalog) {
 std::vector<Suite> load_suites(const std::vector<std::string>& paths, const Catalog& catalog) {
   std::vector<Suite> suites;
   for (const std::string& path : paths) {
-    for (const std::string& folder : suite_folders(path)) {
+    for (const std::string& folder : suite_folders(path, catalog)) {
       Suite suite = load_suite(folder, catalog);
       if (std::ranges::count(suites, suite.paths, &Suite::paths) > 0) continue;
       if (std::ranges::count(suites, suite.name, &Suite::name) > 0) suite.name = folder;

@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "base/formats/csv.hpp"
 #include "base/text.hpp"
@@ -49,15 +50,20 @@ std::string plain_spelling(const std::string& name) {
   return arguments.empty() ? signature.function : fmt::format("{}<{}>", signature.function, arguments);
 }
 
-/// An export names no cases, so the n-th distinct launch of a kernel is matched with the n-th on the other GPUs. Where
-/// their numbers differ, so do the names: a match would be a guess.
-std::vector<TableRow> rows_of_export(const std::string& path, const Catalog& catalog) {
+Trace trace_of_export(const std::string& path, const Catalog& catalog) {
   Trace trace = import_trace({path}, {.catalog = &catalog});
   // An export that does not name its GPU can be named after it.
   const std::string file = fs::path(path).filename().string();
   const std::string stem = file.substr(0, file.find('.'));
   if (trace.reference.name.empty() && std::ranges::count(catalog.devices, stem, &Device::id) > 0)
     trace.reference.spec = stem;
+  return trace;
+}
+
+/// An export names no cases, so the n-th distinct launch of a kernel is matched with the n-th on the other GPUs. Where
+/// their numbers differ, so do the names: a match would be a guess.
+std::vector<TableRow> rows_of_export(const std::string& path, const Catalog& catalog) {
+  const Trace trace = trace_of_export(path, catalog);
   std::map<std::string, int> variants;
   for (const Kernel& kernel : trace.kernels) ++variants[plain_spelling(kernel.name)];
   std::map<std::string, int> seen;
@@ -80,6 +86,28 @@ bool holds_suite_table(const std::string& folder) {
          });
 }
 
+/// The exports of one run come from one GPU, and those of a suite from several. Of a GPU that is not named only the
+/// architecture counts, since the clues may point to a relative.
+bool holds_exports_of_several_gpus(const std::string& folder, const Catalog& catalog) {
+  if (!fs::is_directory(folder)) return false;
+  const std::vector<std::string> entries = suite_entries(folder);
+  if (entries.size() < 2) return false;
+  std::set<std::string> names;
+  std::set<std::string> architectures;
+  for (const std::string& entry : entries) {
+    try {
+      const DeviceClues clues = trace_of_export(entry, catalog).reference;
+      const Device gpu = identify_device(catalog, clues).device;
+      if (!clues.name.empty() || !clues.spec.empty()) names.insert(gpu.spec);
+      architectures.insert(gpu.architecture);
+    } catch (const Error&) {
+      continue;  // A side file or a log. Whatever is at fault is reported when the suite is loaded.
+    }
+    if (names.size() > 1 || architectures.size() > 1) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<std::string> suite_entries(const std::string& folder) {
@@ -95,15 +123,16 @@ std::vector<std::string> suite_entries(const std::string& folder) {
   return paths;
 }
 
-std::vector<std::string> suite_folders(const std::string& path) {
+std::vector<std::string> suite_folders(const std::string& path, const Catalog& catalog) {
   // A shell's SUITES/* includes the notes that lie beside them.
   if (fs::is_regular_file(path) && is_companion(path)) return {};
   std::vector<std::string> entries = suite_entries(path);
   if (std::ranges::none_of(entries, [](const std::string& entry) { return fs::is_directory(entry); }) ||
       holds_suite_table(path))
     return {path};
-  if (std::ranges::none_of(entries, holds_suite_table)) return {path};
-  // Beside suites of tables, a folder of several exports is a suite too.
+  const auto is_of_exports = [&](const std::string& entry) { return holds_exports_of_several_gpus(entry, catalog); };
+  if (std::ranges::none_of(entries, holds_suite_table) && std::ranges::none_of(entries, is_of_exports)) return {path};
+  // Beside other suites, any folder of several exports is a suite too.
   std::erase_if(entries, [](const std::string& entry) {
     return !holds_suite_table(entry) && (!fs::is_directory(entry) || suite_entries(entry).size() < 2);
   });

@@ -8,8 +8,8 @@
 
 namespace portent::validation {
 
-/// The path itself or, where its metric tables lie one level down, the folders that hold them.
-std::vector<std::string> suite_folders(const std::string& path);
+/// The path itself or, where suites lie one level down, their folders.
+std::vector<std::string> suite_folders(const std::string& path, const Catalog& catalog);
 /// A suite's tables, exports and folders of exports, sorted. Throws Error.
 std::vector<std::string> suite_entries(const std::string& folder);
 /// One entry's measurements, each with a case. Throws Error.
