@@ -36,7 +36,22 @@ sweep::Shard slurm_shard() {
   if (id < first || (last - first) / step + 1 != count) {
     throw UsageError("the job array's indices have gaps", "give the number of shards: --shard slurm/N");
   }
+  if (count == 1 && id > 1) {
+    throw UsageError(fmt::format("the job array has only task {}, so it does not tell the number of shards", id),
+                     "give it: --shard slurm/N, or SHARDS=N for sweep.sbatch");
+  }
   return {(id - first) / step + 1, count};
+}
+
+// As when a part of an array is submitted again. `merge` would take the good shards for foreign.
+void refuse_other_division(const std::string& folder, const std::string& ending, const sweep::Shard& shard) {
+  std::error_code failure;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, failure)) {
+    const std::string name = entry.path().filename().string();
+    if (name.starts_with('.') || !matches_glob("*-of-*.shard", name) || name.ends_with(ending)) continue;
+    throw Error({folder}, fmt::format("it holds {}, but this sweep is divided into {}", quote(name), shard.count),
+                "give the same number of shards (--shard slurm/N, or SHARDS=N for sweep.sbatch), or another folder");
+  }
 }
 
 }  // namespace
@@ -91,7 +106,9 @@ std::string shard_path(const std::string& output, const sweep::Shard& shard) {
   std::error_code failure;  // Writing the file reports what is wrong with the folder.
   if (!output.ends_with('/') && !std::filesystem::is_directory(output, failure)) return output;
   std::filesystem::create_directories(output, failure);
-  return std::filesystem::path(output) / fmt::format("{:04}-of-{:04}.shard", shard.index, shard.count);
+  const std::string ending = fmt::format("-of-{:04}.shard", shard.count);
+  refuse_other_division(output, ending, shard);
+  return std::filesystem::path(output) / fmt::format("{:04}{}", shard.index, ending);
 }
 
 }  // namespace portent

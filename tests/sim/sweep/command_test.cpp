@@ -120,6 +120,19 @@ TEST_CASE("the array's script redoes only the shard that was killed") {
   CHECK(output_of({"merge", folder.path()}) == output_of(sweep_words({"--format", "csv"})));
 }
 
+TEST_CASE("a part of an array that is submitted again does not pass for the whole") {
+  const test::TempDir folder;
+  const auto task_of = [&](int first, int count) {
+    return test::run_portent(
+        sweep_words({"--shard", "slurm", "-o", folder.path()}), "",
+        {fmt::format("SLURM_ARRAY_TASK_ID={}", first), fmt::format("SLURM_ARRAY_TASK_MIN={}", first),
+         fmt::format("SLURM_ARRAY_TASK_COUNT={}", count)});
+  };
+  CHECK(test::contains(task_of(7, 1).err, "has only task 7"));
+  CHECK(task_of(1, 3).status == 0);
+  CHECK(test::contains(task_of(2, 2).err, "it holds '0001-of-0003.shard', but this sweep is divided into 2"));
+}
+
 TEST_CASE("bad options, a full disk and a sweep with nothing possible end with a message") {
   CHECK(test::contains(refusal_of(sweep_words({"--top", "0"})), "--top"));
   CHECK(test::contains(refusal_of(sweep_words({"--shard", "4/3"})), "--shard"));
