@@ -139,7 +139,7 @@ void save(const std::string& path, const std::string& text) {
 Sensor announced_sensor(const GpuInfo& gpu) {
   Sensor sensor = open_sensor(gpu);
   std::cerr << gpu.name << " (" << gpu.architecture << "), " << gpu.toolkit << '\n';
-  if (sensor.library.empty()) std::cerr << "No NVML or ROCm SMI: power and the real clock will be unknown.\n";
+  if (sensor.library.empty()) std::cerr << "No NVML, ROCm SMI or AMD SMI: power and the real clock will be unknown.\n";
   return sensor;
 }
 

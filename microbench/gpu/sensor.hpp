@@ -24,7 +24,7 @@ struct Sensor {
   std::function<Reading()> read = [] { return Reading{}; };
 };
 
-/// NVML or ROCm SMI, if it is installed and knows the GPU at this PCI address.
+/// NVML, ROCm SMI or AMD SMI, if it is installed and knows the GPU at this PCI address. The GPU should be idle.
 Sensor open_sensor(const GpuInfo& gpu);
 
 }  // namespace portent::microbench

@@ -61,10 +61,15 @@ struct MadChain : IntegerPair {
 };
 
 /// Converts an integer to FP32 and takes the result's bits for the next. Converting back instead would change nothing
-/// after the first step, which NVIDIA's assembler notices.
+/// after the first step, which NVIDIA's assembler notices. On NVIDIA it rounds up: from sm_86 on, rounding to nearest
+/// is I2FP, which does not use the unit of the other conversions. The ends differ by far less than the check allows.
 struct ConversionChain : IntegerPair {
   __device__ void step() {
+#if PORTENT_SM > 0
+    x = __float_as_uint(__uint2float_ru(x));
+#else
     x = __float_as_uint(static_cast<float>(x));
+#endif
     keep(x);
   }
 };

@@ -69,7 +69,9 @@ template <>
 struct MatrixChain<MatrixInput::fp64> : WmmaChain<double, double, 8, 4> {};
 #endif
 
-#if PORTENT_SM >= 890 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
+// Hopper and data-centre Blackwell lack this instruction. Their assembler emulates it, and takes the product of
+// constants out of the loop.
+#if (PORTENT_SM == 890 || PORTENT_SM >= 1200) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
 template <>
 struct MatrixChain<MatrixInput::fp8> : Accumulator<float[4], float, 4> {
   __device__ void step() {

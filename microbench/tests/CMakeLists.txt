@@ -18,13 +18,14 @@ microbench_settings(test_microbench)
 target_compile_options(test_microbench PRIVATE -O0)
 add_test(NAME microbench_host COMMAND test_microbench --test-suite-exclude=assembly,sensor)
 
-# One library stands in for NVML and ROCm SMI, under both names.
+# One library stands in for NVML, ROCm SMI and AMD SMI, under their names.
 set(libraries ${CMAKE_CURRENT_BINARY_DIR}/libraries)
 add_library(microbench_monitor MODULE monitor_stand_in.cpp)
 set_target_properties(microbench_monitor PROPERTIES OUTPUT_NAME rocm_smi64 LIBRARY_OUTPUT_DIRECTORY ${libraries})
 microbench_settings(microbench_monitor)
 file(MAKE_DIRECTORY ${libraries})
 file(CREATE_LINK librocm_smi64.so ${libraries}/libnvidia-ml.so.1 SYMBOLIC)
+file(CREATE_LINK librocm_smi64.so ${libraries}/libamd_smi.so SYMBOLIC)
 add_test(NAME microbench_sensor COMMAND ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${libraries}
                                         $<TARGET_FILE:test_microbench> --test-suite=sensor)
 

@@ -75,7 +75,7 @@ const std::vector<Measured> measured_everywhere{
     {{"int_add_x8"}, {"add.s32", "v_add_u32", "v_add_nc_u32"}, steps_per_trip, 1},
     {{"int_mad_x1", "int_mad_x8"}, {"mad.lo.s32", "v_mad_u64_u32", "v_mul_lo_u32"}},
     {{"special_x1", "special_x8"}, {"rsqrt.approx.ftz.f32", "v_rsq_f32"}},
-    {{"conversion_x8"}, {"cvt.rn.f32.u32", "v_cvt_f32_u32"}},
+    {{"conversion_x8"}, {"cvt.rp.f32.u32", "v_cvt_f32_u32"}},
     {{"shuffle_x8"}, {"shfl.sync.bfly", "ds_bpermute_b32"}},
     {{"barrier_x1"}, {"bar.sync", "s_barrier"}},
     {{"shared_x1", "shared_x8"}, {"ld.shared.u32", "ld.shared.b32", "ds_read_b32", "ds_load_b32"}},

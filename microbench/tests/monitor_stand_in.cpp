@@ -1,5 +1,5 @@
-// The functions of NVML and ROCm SMI that the sensor calls, with the makers' signatures and fixed answers. It plays an
-// older NVML, which lacks the newer name for throttle reasons, and a newer SMI, which lacks the average power.
+// The functions of NVML, ROCm SMI and AMD SMI that the sensor calls, with the makers' signatures and fixed answers. It
+// plays an older NVML, which lacks the newer name for throttle reasons, and a newer SMI, which lacks the average power.
 
 #include <array>
 #include <cstdint>
@@ -23,6 +23,18 @@ struct SmiFrequencies {
   std::uint32_t num_supported;
   std::uint32_t current;
   std::array<std::uint64_t, 33> frequency;
+};
+
+struct SmiPower {
+  std::uint64_t socket_power;
+  std::uint32_t current_socket_power;
+  std::uint32_t average_socket_power;
+};
+
+struct SmiClock {
+  std::uint32_t clk;
+  std::uint32_t min_clk;
+  std::uint32_t max_clk;
 };
 
 extern "C" {
@@ -54,5 +66,22 @@ int rsmi_dev_current_socket_power_get(std::uint32_t device, std::uint64_t* micro
 }
 int rsmi_dev_gpu_clk_freq_get(std::uint32_t /*device*/, int /*clock*/, SmiFrequencies* levels) {
   return answer(levels, SmiFrequencies{false, 3, 1, {500'000'000, 1'850'000'000, 2'100'000'000}});
+}
+
+// AMD SMI knows a GPU that ROCm SMI does not, at 0002:d3:00.0.
+int amdsmi_init(std::uint64_t flags) { return flags == 2 ? 0 : not_supported; }
+int amdsmi_get_lib_version(std::uint32_t* major) { return answer(major, 26); }
+int amdsmi_get_processor_handle_from_bdf(std::uint64_t address, void** /*device*/) {
+  return address == 0x2d300 ? 0 : not_supported;
+}
+int amdsmi_get_gpu_driver_info(void* /*device*/, char* version) {
+  return std::snprintf(version, 256, "6.16.6") > 0 ? 0 : 1;
+}
+int amdsmi_get_power_cap_info(void* /*device*/, std::uint32_t /*sensor*/, std::uint64_t* microwatts) {
+  return answer(microwatts, 1400e6);
+}
+int amdsmi_get_power_info(void* /*device*/, SmiPower* power) { return answer(power, SmiPower{1390, 1390, 0xffff}); }
+int amdsmi_get_clock_info(void* /*device*/, int /*clock*/, SmiClock* clock) {
+  return answer(clock, SmiClock{2250, 500, 2400});
 }
 }

@@ -26,4 +26,20 @@ TEST_CASE("so is ROCm SMI" * doctest::test_suite("sensor")) {
   CHECK(open_sensor({"", "gfx942", "0000:c2:00.0"}).library.empty());
 }
 
+TEST_CASE("so is AMD SMI, where ROCm SMI does not answer" * doctest::test_suite("sensor")) {
+  const Sensor sensor = open_sensor({"", "gfx950", "0002:d3:00.0"});
+  CHECK(sensor.library == "AMD SMI");
+  CHECK(sensor.driver == "6.16.6");
+  CHECK(sensor.power_limit_w.value() == doctest::Approx(1400));
+  CHECK(sensor.read().core_mhz.value() == 2250);
+  CHECK(sensor.read().power_w.value() == 1390);
+  CHECK(sensor.read().throttled);
+}
+
+TEST_CASE("one die of an idle MI250X has half of the module's power and cap" * doctest::test_suite("sensor")) {
+  const Sensor sensor = open_sensor({"AMD Instinct MI250X", "gfx90a", "0000:c1:00.0"});
+  CHECK(sensor.read().power_w.value() == doctest::Approx(70));
+  CHECK(sensor.power_limit_w.value() == doctest::Approx(375));
+}
+
 }  // namespace portent::microbench
