@@ -62,7 +62,7 @@ struct MadChain : IntegerPair {
 
 /// Converts an integer to FP32 and takes the result's bits for the next. Converting back instead would change nothing
 /// after the first step, which NVIDIA's assembler notices. On NVIDIA it rounds up: from sm_86 on, rounding to nearest
-/// is I2FP, which does not use the unit of the other conversions. The ends differ by far less than the check allows.
+/// is I2FP, which does not use the unit of the other conversions. Both roundings end at the same fixed point.
 struct ConversionChain : IntegerPair {
   __device__ void step() {
 #if PORTENT_SM > 0
