@@ -14,7 +14,11 @@
 
 namespace portent {
 
-/// A header row. Names match in any letter case, and a trailing unit, "Duration [ns]" or "Start (ns)", may be left out.
+/// People retype the underscores of a column's name as spaces.
+std::string with_underscores(std::string_view title);
+
+/// A header row. Names match in any letter case and with spaces for their underscores, and a trailing unit,
+/// "Duration [ns]" or "Start (ns)", may be left out.
 class Header {
  public:
   Header() = default;

@@ -13,7 +13,20 @@ std::size_t unit_start(std::string_view cell) {
   return open == 0 ? std::string_view::npos : open;
 }
 
+bool starts_with_name(std::string_view cell, std::string_view name) {
+  const std::string_view start = cell.substr(0, name.size());
+  if (equals_ignoring_case(start, name)) return true;
+  const std::size_t first = name.find('_');
+  return first < start.size() && start[first] == ' ' && equals_ignoring_case(with_underscores(start), name);
+}
+
 }  // namespace
+
+std::string with_underscores(std::string_view title) {
+  std::string name(title);
+  std::ranges::replace(name, ' ', '_');
+  return name;
+}
 
 Header::Header(std::vector<std::string> cells) : cells_(std::move(cells)) {
   for (std::string& cell : cells_) cell = std::string(trim(cell));
@@ -34,7 +47,7 @@ std::optional<std::size_t> Header::find(std::string_view wanted) const {
   std::optional<std::size_t> without_unit;
   for (std::size_t column = 0; column < size(); ++column) {
     const std::string_view cell = cells_[column];
-    if (!equals_ignoring_case(cell.substr(0, wanted.size()), wanted)) continue;
+    if (!starts_with_name(cell, wanted)) continue;
     if (cell.size() == wanted.size()) return column;
     if (!without_unit && name(column).size() == wanted.size()) without_unit = column;
   }

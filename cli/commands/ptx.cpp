@@ -30,7 +30,7 @@ struct PtxArguments : CommonArguments {
   std::vector<std::string> variables;
   std::vector<std::string> saves;
   std::vector<std::string> nvcc_options;
-  std::optional<std::int64_t> shared_bytes;
+  std::string shared = "0";
   std::optional<std::int64_t> registers;
   std::optional<std::int64_t> budget;
   std::optional<std::int64_t> seed;
@@ -72,6 +72,30 @@ Dim3 shape_option(std::string_view flag, std::string_view text) {
   return shape;
 }
 
+std::int64_t shared_bytes_option(std::string_view text) {
+  const std::optional<std::int64_t> whole = parse_integer(text);
+  const double bytes = whole ? static_cast<double>(*whole) : ptx::parse_size(text).value_or(-1);
+  if (bytes >= 0 && bytes <= ptx::max_shared_bytes) return static_cast<std::int64_t>(bytes);
+  throw UsageError(fmt::format("--shared cannot be {}", quote(text)),
+                   fmt::format("give a size from 0 to {} bytes, as in 4096 or 48KiB", ptx::max_shared_bytes));
+}
+
+/// The source, and whatever could be the FILE that ends an argument, a struct's field or a variable.
+std::vector<std::string> ptx_input_files(const PtxArguments& arguments) {
+  std::vector<std::string> files{arguments.file};
+  const auto add_endings = [&](std::string_view text) {
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      if (text[at] == ':' || text[at] == '=') files.emplace_back(trim(text.substr(at + 1)));
+    }
+  };
+  std::ranges::for_each(arguments.variables, add_endings);
+  for (const std::string& argument : arguments.arguments) {
+    add_endings(argument);
+    std::ranges::for_each(split(argument, ','), add_endings);
+  }
+  return files;
+}
+
 std::map<std::size_t, std::string> files_to_save(const PtxArguments& arguments) {
   std::map<std::size_t, std::string> files;
   for (const std::string& save : arguments.saves) {
@@ -81,7 +105,7 @@ std::map<std::size_t, std::string> files_to_save(const PtxArguments& arguments) 
       throw UsageError(fmt::format("--save {} is not N=FILE", quote(save)),
                        "write --save 1=out.bin for the first argument");
     }
-    refuse_to_overwrite_inputs(files[number] = save.substr(equals + 1), {arguments.file});
+    check_output(files[number] = save.substr(equals + 1), arguments, ptx_input_files(arguments));
   }
   return files;
 }
@@ -91,7 +115,7 @@ ptx::EmulationRequest emulation_request(const PtxArguments& arguments) {
                                 .block = shape_option("--block", arguments.block),
                                 .arguments = arguments.arguments,
                                 .variables = arguments.variables,
-                                .dynamic_shared_bytes = arguments.shared_bytes.value_or(0),
+                                .dynamic_shared_bytes = shared_bytes_option(arguments.shared),
                                 .full = arguments.full,
                                 .sample = arguments.sample.value_or(0),
                                 .budget = arguments.budget.value_or(ptx::default_budget),
@@ -107,7 +131,7 @@ void trace_ptx_kernel(const PtxArguments& arguments) {
   const std::map<std::size_t, std::string> saves = files_to_save(arguments);
   for (const auto& [number, file] : saves) request.outputs.push_back(number);
   if (arguments.output.empty()) throw UsageError("--kernel needs -o", "add -o TRACE, or -o - for standard output");
-  refuse_to_overwrite_inputs(arguments.output, {arguments.file});
+  check_output(arguments.output, arguments, ptx_input_files(arguments));
 
   const ptx::Module module = ptx::load_module(arguments.file, arguments.nvcc_options);
   const ptx::Function& kernel = ptx::find_kernel(module, arguments.kernel);
@@ -142,8 +166,7 @@ std::vector<Option> ptx_options(PtxArguments& arguments) {
       {"--cluster", &arguments.cluster, "Blocks in a cluster, for a kernel that does not state them.", "X[,Y[,Z]]"},
       {"--arg", &arguments.arguments,
        "The next argument: a number, or buffer:BYTES[:zeros|ramp|random|FILE|pointers:BYTES].", "A"},
-      bounded({"--shared", &arguments.shared_bytes, "Dynamic shared memory of a block.", "BYTES"}, 0,
-              ptx::max_shared_bytes),
+      {"--shared", &arguments.shared, "Dynamic shared memory of a block, as in 4096 or 48KiB.", "BYTES"},
       {"--set", &arguments.variables, "Fill a __constant__ or __device__ variable: zeros, ramp, random or FILE.",
        "NAME=CONTENTS"},
       {"--full", &arguments.full, "Emulate every block, not a sample."},

@@ -3,9 +3,9 @@
 #include <doctest/doctest.h>
 #include <rapidcheck.h>
 
+#include "base/formats/csv_row.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "base/formats/csv_row.hpp"
 #include "tests/support/support.hpp"
 
 namespace portent {
@@ -99,7 +99,8 @@ TEST_CASE("a row is cut the same whatever row came before it") {
       CsvRow fresh;
       RC_ASSERT(row.cut(line, ',') == fresh.cut(line, ','));
       RC_ASSERT(row.cells() == fresh.cells());
-      for (std::size_t cell = 0; cell < row.repeated_cells(); ++cell) RC_ASSERT(std::string(row.cells()[cell]) == above[cell]);
+      for (std::size_t cell = 0; cell < row.repeated_cells(); ++cell)
+        RC_ASSERT(std::string(row.cells()[cell]) == above[cell]);
     }
   }));
 }

@@ -41,7 +41,22 @@ TEST_CASE("an output may be no file that the command reads") {
     CHECK(Source::open(words.back()).read_all() == before);
   }
   CHECK(contains(run_script(R"("$1" import - -o "$2/run/k.csv" < "$2/run/k.csv")", folder).err, "is also an input"));
-  CHECK(run_portent({"report", folder.path() / "run", "-d", "t4", "-o", folder.write("run/page.html", "<p>")}).status == 0);
+  CHECK(run_portent({"report", folder.path() / "run", "-d", "t4", "-o", folder.write("run/page.html", "<p>")}).status ==
+        0);
+}
+
+TEST_CASE("nor may it be the file that fills a kernel's buffer or variable") {
+  const TempDir folder;
+  const std::string data = folder.write("in.bin", "data");
+  for (std::vector<std::string> words : std::vector<std::vector<std::string>>{
+           {"--arg", "buffer:4:" + data, "-o", data},
+           {"--arg", "7,buffer:4:" + data + ",8", "-o", data},
+           {"--set", "table=" + data, "-o", data},
+           {"--arg", "buffer:4:" + data, "--save", "1=" + data, "-o", "-"},
+       }) {
+    words.insert(words.begin(), {"ptx", "k.ptx", "--kernel", "k", "--grid", "1", "--block", "1"});
+    CHECK(contains(run_portent(words).err, "is also an input"));
+  }
 }
 
 TEST_CASE("an output that cannot be written is refused before any input is read") {
@@ -58,7 +73,8 @@ TEST_CASE("a limit on the size of files gives a message and leaves nothing") {
 TEST_CASE("a signal during the writing leaves nothing") {
   const TempDir folder;
   // The shell becomes the program, and its child sends the signal once rows are being written.
-  const std::string script = R"((while kill -0 $$ && [ -z "`find "$2" -name '*.part' -size +0`" ]; do sleep 0.02; done; kill -TERM $$) &
+  const std::string script =
+      R"((while kill -0 $$ && [ -z "`find "$2" -name '*.part' -size +0`" ]; do sleep 0.02; done; kill -TERM $$) &
       exec "$1" sweep example:demo -d t4 --vary core_mhz=500:1500:1 --vary mem_mhz=3000:5000:1 -o "$2/rows.csv")";
   const Outcome outcome = run_script(script, folder);
   CHECK_MESSAGE(outcome.status == 128 + SIGTERM, outcome.err);

@@ -202,8 +202,6 @@ void import_further_profile(const std::string& path, ImportOptions options, cons
 }  // namespace
 
 Trace read_input(Source& source) {
-  // Only their tables tell AMD's databases from other SQLite files.
-  if (is_rocprof_database(source.head())) return read_rocprof_file(source);
   remove_rank_prefixes(source, source.head(), is_known_format);
   std::optional<Reader> reader = surest_reader(source.head());
   if (!reader) {

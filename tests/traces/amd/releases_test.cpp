@@ -46,6 +46,22 @@ TEST_CASE("rocprof-compute's passes count once, also those without a counter tha
   CHECK(is_near(trace.kernels.at(0).work.dram_write_bytes, 4096));
 }
 
+TEST_CASE("a header that is retyped with spaces is still rocprof's, and a metric table is not") {
+  const TempDir folder;
+  for (const std::string& table :
+       {long_header + long_row(1, "add", "WRITE_SIZE", 4), wide_launch({{"WRITE_SIZE", 4}})}) {
+    std::string retyped = table;
+    std::replace(retyped.begin(), std::ranges::find(retyped, '\n'), '_', ' ');
+    Source source = Source::from_memory("retyped.csv", retyped);
+    const Trace trace = read_input(source);
+    CHECK(trace.kernels == read_amd_files({{"results.csv", table}}).kernels);
+    CHECK(is_near(trace.kernels.at(0).work.dram_write_bytes, 4096));
+  }
+  const Trace own =
+      import_trace({folder.write("own.csv", "Dispatch ID,GPU ID,Kernel Name,Duration [us]\n1,0,add,5\n")});
+  CHECK(is_near(own.kernels.at(0).observed.duration_s, 5e-6));
+}
+
 TEST_CASE("a value that no measurement has is refused in every layout") {
   for (const std::string& table :
        {wide_launch({{"FETCH_SIZE", 1e308}}), long_header + long_row(1, "add", "SQ_WAVES", 1e308),

@@ -104,7 +104,8 @@ TEST_CASE("the source page that ncu prints is refused") {
   const auto samples = ncu_samples();
   if (!samples) return;
   for (const std::string view : {"sass", "cuda,sass"}) {
-    std::vector<std::string> command{*real_ncu(), "--import", *samples / "instructionMix/sobelFloat.ncu-rep", "--page=source", "--print-source=" + view};
+    std::vector<std::string> command{*real_ncu(), "--import", *samples / "instructionMix/sobelFloat.ncu-rep",
+                                     "--page=source", "--print-source=" + view};
     CHECK(contains(error_reading(run(command).out), "source page"));
     command.emplace_back("--csv");
     CHECK(contains(error_reading(run(command).out), "source page"));

@@ -250,7 +250,8 @@ TEST_CASE("GPUs that differ in their memory alone must be told apart only if the
 }
 
 TEST_CASE("launches may be called by the profilers' words") {
-  for (const std::string_view title : {"Calls", "Count", "Instances", "Invocations", "num_calls", "# Launches", "Launch Count"}) {
+  for (const std::string_view title :
+       {"Calls", "Count", "Instances", "Invocations", "num_calls", "# Launches", "Launch Count"}) {
     const Trace trace = read_text(fmt::format("Kernel Name,Duration [us],{}\na,20,300\nb,500,2\n", title));
     CHECK_MESSAGE(kernel_time_s(trace) == near(7e-3), title);
     CHECK(trace.notes.empty());
@@ -264,26 +265,30 @@ TEST_CASE("FLOPs and bytes may stand under plain titles, and columns without a u
   CHECK(*counted_kernel("t4", "FLOPs,Operation", "800,gemm").operation->flops == 800);
   CHECK(*counted_kernel("t4", "DRAM Bytes [MB]", "3").work.dram_bytes == 3e6);
   const Trace trace = read_text("Kernel Name,Duration [us],flop_cuont_sp,FLOPS,Launches,Calls\nk,1,5,5,2,3\n");
-  CHECK(trace.notes == std::vector<std::string>{"input: these columns are not used: 'flop_cuont_sp', 'FLOPS', 'Calls'"});
+  CHECK(trace.notes ==
+        std::vector<std::string>{"input: these columns are not used: 'flop_cuont_sp', 'FLOPS', 'Calls'"});
 }
 
 TEST_CASE("a row of totals is no kernel, and a kernel may be called total") {
   const std::string rows = "Kernel Name,Duration [us],Launches\na,10,2\nb,30,1\n";
-  for (const std::string_view total : {"Total,40,3", "TOTAL:,50,", "sum,40,3", "Grand Total,,3", "Subtotal,40,3\nTotal,40,3"})
+  for (const std::string_view total :
+       {"Total,40,3", "TOTAL:,50,", "sum,40,3", "Grand Total,,3", "Subtotal,40,3\nTotal,40,3"})
     CHECK_MESSAGE(kernel_time_s(read_text(fmt::format("{}{}\n", rows, total))) == near(50e-6), total);
   CHECK(read_text(rows + "total,7,1\n").kernels.size() == 3);
   CHECK(contains(read_text(rows + "Total,7,1\n").notes.at(0), "input:4: 'Total' is taken for a kernel"));
 }
 
 TEST_CASE("a grid that may be a total or dimensions is not guessed") {
-  CHECK(contains(error_reading("Kernel Name,Grid Size\nk,\"128,128\"\n"), "'128,128' in column 'Grid Size' is ambiguous"));
+  CHECK(contains(error_reading("Kernel Name,Grid Size\nk,\"128,128\"\n"),
+                 "'128,128' in column 'Grid Size' is ambiguous"));
   CHECK(counted_kernel("t4", "Grid Size", "\"(128,128)\"").shape.grid == Dim3{128, 128, 1});
   CHECK(counted_kernel("t4", "Grid Size", "\"65,536\"").shape.grid == Dim3{65536, 1, 1});
   CHECK(counted_kernel("t4", "Grid Size", "\"16,16\"").shape.grid == Dim3{16, 16, 1});
 }
 
 TEST_CASE("FP6 counts as matrix work at the rate of FP8") {
-  CHECK(*counted_kernel("rtx-5090", "sm__ops_path_tensor_src_fp4_fp6_dst_fp32.sum", "4096").work.matrix_ops[Precision::fp8] == 4096);
+  CHECK(*counted_kernel("rtx-5090", "sm__ops_path_tensor_src_fp4_fp6_dst_fp32.sum", "4096")
+             .work.matrix_ops[Precision::fp8] == 4096);
 }
 
 TEST_CASE("traffic to the system's memory is DRAM's only on a GPU without memory of its own") {

@@ -148,7 +148,8 @@ TEST_CASE("a GPU that is only inferred must agree too, unless the user names it"
   // A V100's memory runs at 877 MHz, and an A100 80GB's at 1593.
   const DeviceClues clocks{.vendor = "nvidia", .seen_core_mhz = 1312, .seen_mem_mhz = 877};
   CHECK(test::contains(error({.name = "NVIDIA A100-SXM4-80GB"}, clocks), "different GPUs"));
-  CHECK(test::contains(error({.name = "Tesla T4"}, {.architecture = "sm_80", .sms = 108, .seen_mem_mhz = 1593}), "different GPUs"));
+  CHECK(test::contains(error({.name = "Tesla T4"}, {.architecture = "sm_80", .sms = 108, .seen_mem_mhz = 1593}),
+                       "different GPUs"));
   CHECK(error({.name = "Tesla V100-SXM2-16GB"}, clocks).empty());
   CHECK(error({.spec = "a100-sxm4-80gb"}, clocks).empty());
 }
@@ -168,8 +169,8 @@ TEST_CASE("the index of samples finds what a search of all finds") {
     const Kernel kernel = any_kernel();
     SampleIndex index(samples, all);
     RC_ASSERT(*index.nearest(kernel) == std::ranges::min(all, {}, [&](std::size_t i) {
-                return std::pair(!shapes_can_agree(kernel, samples[i]), std::abs(std::log(duration_ratio(kernel, samples[i]))));
-              }));
+      return std::pair(!shapes_can_agree(kernel, samples[i]), std::abs(std::log(duration_ratio(kernel, samples[i]))));
+    }));
     std::vector<bool> seen(samples.size());
     index.flag_seen(seen);
     for (const std::size_t i : all) RC_ASSERT(static_cast<bool>(seen[i]) == shapes_can_agree(kernel, samples[i]));

@@ -79,11 +79,13 @@ TEST_CASE("a database is only read, from a file or from memory, and a cut one is
 TEST_CASE("databases without kernels, and those of other programs, are named for what they are") {
   CHECK(contains(test::error_of([] { read_database("CREATE VIEW CUPTI_ACTIVITY_KIND_KERNEL AS SELECT 1"); }),
                  "--trace=cuda"));
-  CHECK(contains(test::error_of([] { read_database("CREATE TABLE bookmarks(url)"); }), "no known GPU profiler: its tables are 'bookmarks'"));
+  CHECK(contains(test::error_of([] { read_database("CREATE TABLE bookmarks(url)"); }),
+                 "no known GPU profiler: its tables are 'bookmarks'"));
 }
 
 TEST_CASE("the program's output in a database is not taken for the file's format") {
-  CHECK(read_database(kernel_tables + "INSERT INTO StringIds VALUES (9, 'out-of-place algbw busbw')").tools[0] == "nsys");
+  CHECK(read_database(kernel_tables + "INSERT INTO StringIds VALUES (9, 'out-of-place algbw busbw')").tools[0] ==
+        "nsys");
 }
 
 TEST_CASE("copies within the host, rows without times and an empty table of graphs leave the timeline alone") {
@@ -94,7 +96,9 @@ TEST_CASE("copies within the host, rows without times and an empty table of grap
     INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY VALUES (10, 900, 4096, 9);)sql");
   CHECK(trace.timeline->events.size() == 2);
   CHECK(trace.notes == std::vector<std::string>{"1 launch(es) or copies with impossible timestamps were left out"});
-  CHECK(contains(read_database(kernel_tables + graphs + "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (1, 2)").notes.at(0), "CUDA graphs"));
+  CHECK(contains(
+      read_database(kernel_tables + graphs + "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (1, 2)").notes.at(0),
+      "CUDA graphs"));
 }
 
 TEST_CASE("counters join a timeline by a mangled name that is too long to demangle") {
@@ -104,8 +108,11 @@ TEST_CASE("counters join a timeline by a mangled name that is too long to demang
     CREATE TABLE StringIds(id, value);
     INSERT INTO StringIds VALUES (1, 'void gemm<P, 64>()'), (2, '{}'), (3, 'void gemm<P, 128>()'), (4, '{}');
     CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL(start, end, demangledName, mangledName);
-    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (1000, 3000, 1, 2), (4000, 6000, 3, 4);)sql", mangled(64), mangled(128)));
-  const std::string counters = folder.write("c.csv", fmt::format("Kernel Name,Duration [us],dram__bytes.sum\n{},2,700\n{},2,300\n", mangled(128), mangled(64)));
+    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (1000, 3000, 1, 2), (4000, 6000, 3, 4);)sql",
+                                                                  mangled(64), mangled(128)));
+  const std::string counters = folder.write(
+      "c.csv",
+      fmt::format("Kernel Name,Duration [us],dram__bytes.sum\n{},2,700\n{},2,300\n", mangled(128), mangled(64)));
   const Trace trace = import_trace({counters, timeline});
   REQUIRE(trace.kernels.size() == 2);
   CHECK(trace.kernels[0].name == "void gemm<P, 64>()");
@@ -131,7 +138,8 @@ TEST_CASE("a report is exported by the nsys on PATH, into a folder that is remov
                                              "DATABASE=" + write_database(folder, kernel_tables)};
   CHECK(contains(test::run_portent({"show", report}, "", environment).err, "convert it with `nsys export"));
   const auto install = [&](const std::string& script) {
-    std::filesystem::permissions(folder.write("nsys", "#!/bin/sh\nPATH=/usr/bin:/bin\n" + script), std::filesystem::perms::owner_all);
+    std::filesystem::permissions(folder.write("nsys", "#!/bin/sh\nPATH=/usr/bin:/bin\n" + script),
+                                 std::filesystem::perms::owner_all);
   };
   install(R"([ "$2" = --help ] || { grep -q Tegra "$5" && cp "$DATABASE" "${4#--output=}"; })");
   CHECK(contains(test::run_portent({"show", report}, "", environment).out, "2 launches, 4.00 us"));

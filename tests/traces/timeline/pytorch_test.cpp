@@ -193,7 +193,8 @@ TEST_CASE("a stray quote costs only its own event, wherever it stands") {
   for (const std::string_view name : {R"({"mode": "eval"}(3): go)", R"(5" disk)", R"("]})"}) {
     for (const int place : {0, 1, 2500, 4999}) {
       std::vector<std::string> events;
-      for (int i = 0; i < 5000; ++i) events.push_back(i == place ? event("python_function", name, 1, 1) : event("kernel", "k", 1 + i, 1));
+      for (int i = 0; i < 5000; ++i)
+        events.push_back(i == place ? event("python_function", name, 1, 1) : event("kernel", "k", 1 + i, 1));
       const Trace trace = read_text(document(events, R"(, "traceName": "t")"));
       CHECK(test::launches_of(trace) == 4999);
       CHECK(!trace.notes.empty());
@@ -202,7 +203,8 @@ TEST_CASE("a stray quote costs only its own event, wherever it stands") {
 }
 
 TEST_CASE("a copy within the host is not the GPU's work") {
-  const Trace trace = read_text(document({event("kernel", "a", 5, 1), event("gpu_memcpy", "Memcpy HtoH (Pinned -> Pinned)", 9, 50)}));
+  const Trace trace =
+      read_text(document({event("kernel", "a", 5, 1), event("gpu_memcpy", "Memcpy HtoH (Pinned -> Pinned)", 9, 50)}));
   CHECK(trace.timeline->events.size() == 1);
 }
 

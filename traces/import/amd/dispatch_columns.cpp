@@ -18,7 +18,7 @@ std::vector<std::pair<std::size_t, NamedCounter>> counter_columns(const Header& 
   std::map<CounterId, Extent> widest;
   std::set<std::string_view> seen;
   for (std::size_t column = 0; column < header.size(); ++column) {
-    const auto counter = find_amd_counter(header.cell(column));
+    const auto counter = find_amd_counter(with_underscores(header.cell(column)));
     if (!counter || !seen.insert(header.cell(column)).second) continue;
     columns.emplace_back(column, *counter);
     Extent& extent = widest.try_emplace(counter->id, counter->extent).first->second;

@@ -11,11 +11,16 @@
 namespace portent::amd {
 namespace {
 
+bool lists_dispatches(const Header& header) {
+  // Retyped with a space, the name is also that of a metric table's column.
+  if (header.find("Kernel Name"))
+    return header.find_any({"Agent_Id", "Dispatch_ID", "BeginNs"}) && !header.find("Duration");
+  return header.find_any({"KernelName", "Kernel_Name"}) &&
+         header.find_any({"gpu-id", "GPU_ID", "Agent_Id", "Dispatch_ID", "grd", "BeginNs", "Counter_Name"});
+}
+
 Layout layout_of_header(const Header& header) {
-  if (header.find_any({"KernelName", "Kernel_Name"}) &&
-      header.find_any({"gpu-id", "GPU_ID", "Agent_Id", "Dispatch_ID", "grd", "BeginNs", "Counter_Name"})) {
-    return Layout::dispatches;
-  }
+  if (lists_dispatches(header)) return Layout::dispatches;
   if (header.has_all({"Name", "Calls", "TotalDurationNs"})) return Layout::statistics;
   if (header.has_all({"Direction", "Start_Timestamp", "End_Timestamp"})) return Layout::copies;
   if (header.has_all({"Domain", "Function", "Start_Timestamp", "End_Timestamp"})) return Layout::host_calls;

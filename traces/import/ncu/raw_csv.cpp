@@ -13,9 +13,10 @@
 namespace portent {
 namespace {
 
-/// A metric table may have an ID and ncu's counters too, but none of these other columns.
+/// A metric table may have an ID and ncu's counters too, but none of these other columns. rocprofv3's tables
+/// have a process, beside an agent.
 bool is_raw_header(const Header& header) {
-  if (header.find("Metric Name")) return false;
+  if (header.find_any({"Metric Name", "Agent_Id"})) return false;
   if (header.find_any({"Function Name", "Demangled Name"}))
     return header.find_any({"ID", "gpu__time_duration.sum"}).has_value();
   return header.find("Kernel Name") && header.find_any({"Process ID", "Context", "CC", gpu_name_metric});

@@ -55,13 +55,11 @@ struct TableLayout {
   bool is_from_ncu = false;
 };
 
-/// Brackets can be part of a name, as in "Memory [%]". People retype underscores as spaces.
+/// Brackets can be part of a name, as in "Memory [%]".
 std::optional<CounterId> counter_of_column(const Header& header, std::size_t column) {
   if (const std::optional<CounterId> id = find_counter(header.cell(column))) return id;
-  std::string name(header.name(column));
-  if (const std::optional<CounterId> id = find_counter(name)) return id;
-  std::ranges::replace(name, ' ', '_');
-  return find_counter(name);
+  if (const std::optional<CounterId> id = find_counter(header.name(column))) return id;
+  return find_counter(with_underscores(header.name(column)));
 }
 
 bool is_column_of_times(const Header& header, std::size_t column) {

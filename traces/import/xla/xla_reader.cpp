@@ -106,7 +106,10 @@ class XlaReader {
 
   void read_gpu_event(std::string_view name, GpuActivity activity, ChromeValue args) {
     if (const std::optional<EventKind> kind = xla_transfer_kind(name)) {
-      const std::string_view details = chrome_text(args[kind == EventKind::fill ? "memset_details" : "memcpy_details"]);
+      std::string_view details;
+      for (const char* key : {"memcpy_details", "Memset_details", "memset_details"}) {
+        if (details.empty()) details = chrome_text(args[key]);
+      }
       activity.kind = *kind;
       activity.bytes = first_known({xla_amount(details, "size"), xla_amount(details, "num_bytes")}).value_or(0);
       activity.pageable = contains_ignoring_case(details, "pageable");

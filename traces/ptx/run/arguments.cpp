@@ -111,12 +111,7 @@ void set_contents(std::string_view text, const Subject& subject, Buffer& buffer)
 }
 
 std::uint64_t buffer_bytes(std::string_view text, const Subject& subject) {
-  const std::size_t digits =
-      text.starts_with("0x") ? text.size() : std::min(text.find_first_not_of("0123456789e."), text.size());
-  const std::optional<std::uint64_t> count = unsigned_of(text.substr(0, digits));
-  const std::optional<Unit> unit = digits == text.size() ? Unit{Dimension::bytes} : parse_unit(text.substr(digits));
-  const double bytes =
-      count && unit && unit->dimension == Dimension::bytes ? static_cast<double>(*count) * unit->factor : -1;
+  const double bytes = parse_size(text).value_or(-1);
   if (bytes < 0 || bytes > static_cast<double>(max_buffer_bytes)) {
     subject.fail(fmt::format("{} is not a size from 0 to {} bytes", quote(text), max_buffer_bytes),
                  "write buffer:4096 or buffer:64MiB");
@@ -200,6 +195,15 @@ void bind_variable(const Program& program, std::string_view text, BoundArguments
 }
 
 }  // namespace
+
+std::optional<double> parse_size(std::string_view text) {
+  const std::size_t digits =
+      text.starts_with("0x") ? text.size() : std::min(text.find_first_not_of("0123456789e."), text.size());
+  const std::optional<std::uint64_t> count = unsigned_of(text.substr(0, digits));
+  const std::optional<Unit> unit = digits == text.size() ? Unit{Dimension::bytes} : parse_unit(text.substr(digits));
+  if (!count || !unit || unit->dimension != Dimension::bytes) return std::nullopt;
+  return static_cast<double>(*count) * unit->factor;
+}
 
 std::string parameter_type(const Variable& parameter) {
   constexpr std::string_view letters = "bbusfb";  // By Kind.

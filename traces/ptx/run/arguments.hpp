@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "traces/ptx/link/program.hpp"
@@ -20,6 +22,9 @@ struct BoundArguments {
 /// A variable is NAME=CONTENTS. Throws Error, with the parameter's line, for a wrong count or type.
 BoundArguments bind_arguments(const Program& program, const Function& kernel, const std::vector<std::string>& arguments,
                               const std::vector<std::string>& variables, std::uint64_t seed);
+
+/// The bytes of "4096", "0x1000" or "64MiB".
+std::optional<double> parse_size(std::string_view text);
 
 /// "u64", "f32" or "b8[24]".
 std::string parameter_type(const Variable& parameter);

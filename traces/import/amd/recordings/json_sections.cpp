@@ -61,7 +61,8 @@ class SectionCutter {
 
   void open(char bracket) {
     const std::size_t depth = open_brackets_.size();
-    if (depth == limits::nesting) refuse(fmt::format("the JSON is nested more than {} deep", limits::nesting));
+    if (depth == limits::nesting)
+      refuse(fmt::format("the JSON is nested deeper than the limit of {}", limits::nesting));
     open_brackets_ += bracket;
     if (section_ != nullptr) return;
     if (open_brackets_ == "{[{") begin_process_();
@@ -103,7 +104,9 @@ class SectionCutter {
     if (section_ == nullptr) return;
     items_ += chunk_.substr(kept_, end - kept_);
     kept_ = end;
-    if (items_.size() > limits::line_bytes) refuse(fmt::format("an item of {} is longer than 16 MiB", section_->first));
+    if (items_.size() > limits::line_bytes)
+      refuse(
+          fmt::format("an item of {} is longer than the limit of {} MiB", section_->first, limits::line_bytes >> 20));
   }
 
   void deliver() {

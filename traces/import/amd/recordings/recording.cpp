@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.hpp"
+#include "base/measurement.hpp"
 #include "base/text.hpp"
 
 namespace portent::amd {
@@ -82,11 +83,9 @@ void take_symbol(const std::map<std::int64_t, KernelSymbol>& symbols, std::int64
 }
 
 double checked_figure(double value, std::string_view what, const std::string& file) {
-  if (value >= 0 && value <= largest_counter) return value;
-  throw Error(
-      {file},
-      fmt::format("{} of {} is {}", value, quote(what), value < 0 ? "negative" : "too large to be a measurement"),
-      "export the profile again");
+  const std::string_view fault = fault_of_measurement(value);
+  if (fault.empty()) return value;
+  throw Error({file}, fmt::format("{} of {} {}", value, quote(what), fault), "export the profile again");
 }
 
 }  // namespace portent::amd
