@@ -24,7 +24,7 @@ TEST_CASE("an output may be no file that the command reads") {
   const std::string prices = folder.write("prices.csv", "GPU,Price\nt4,900\n");
   const std::string device = folder.write("gpus/t4.toml", embedded_text("devices/catalog/t4.toml"));
   const std::string constants = folder.write("constants.toml", "\n");
-  const std::string study = folder.write("study.toml", "[[application]]\nname = 'a'\ninputs = ['run']\n");
+  const std::string study = folder.write("study.toml", "[[application]]\nname = 'a'\ninput = ['run']\n");
   for (const std::vector<std::string>& words : std::vector<std::vector<std::string>>{
            {"import", folder.path() / "run", "-o", profile},
            {"import", profile, "--reference", device, "-o", device},

@@ -19,7 +19,7 @@ TEST_CASE("dynamic shared memory may have a unit") {
                         size, "-o", "-"});
   };
   for (const char* size : {"48KiB", "49152", "49,152"})
-    CHECK(Json(traced(size).out).number("/kernels/0/shape/shared_bytes") == 48 * 1024);
+    CHECK(Json(traced(size).out).number("/kernels/0/shape/shared_bytes/derived") == 48 * 1024);
   for (const char* size : {"48MHz", "1GiB", "-1"}) CHECK(contains(traced(size).err, "--shared cannot be"));
 }
 

@@ -207,7 +207,7 @@ TEST_CASE("a recording that is at fault gets a message of its own") {
       contains(json_error(replaced_in(run_as_json(), "kernel_symbols", "other")), "kernel 3, which is not described"));
   CHECK(contains(json_error(replaced_in(run_as_json(), "12000", "\"soon\"")), "end_timestamp is '\"soon\"'"));
   CHECK(contains(json_error(replaced_in(run_as_json(), "8192}]", "8192]]")), "this ']' closes nothing"));
-  CHECK(contains(json_error(R"({"rocprofiler-sdk-tool": )" + std::string(64, '[')), "more than 64 deep"));
+  CHECK(contains(json_error(R"({"rocprofiler-sdk-tool": )" + std::string(64, '[')), "limit of 64"));
   CHECK(contains(json_error(replaced_in(run_as_json(), "Some CPU", std::string((17 << 20), 'x'))), "limit of 16 MiB"));
   CHECK(contains(database_error(rocpd_with("(13, 5, -1.0)")), "-1 of 'TCC_HIT' is negative"));
   CHECK(contains(database_error(rocpd_with("(13, 5, 'many')")), "'many' of 'a counter' is not a finite number"));

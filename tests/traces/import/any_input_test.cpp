@@ -20,7 +20,7 @@ TEST_CASE("a value of 1e308 is refused in every format") {
           "Kernel Name,FLOPs\nk,1e308\n",
           "Index,KernelName,gpu-id,grd,wgr,BeginNs,EndNs,SQ_WAVES\n0,k,0,256,64,100,200,1e308\n",
           "ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n0,k,Executed Instructions,inst,1e308\n",
-          "Start (ns),Duration (ns),GrdX,Reg/Trd,Name\n5,5,1,1e308,k\n",
+          "Start (ns),Duration (ns),GrdX,GrdY,GrdZ,Reg/Trd,Name\n5,5,1,1,1,1e308,k\n",
           R"({"traceEvents": [{"ph": "X", "cat": "cuda_profiler_range", "name": "k", "args": {"dram__bytes.sum": 1e308}}]})",
           R"({"traceEvents": [{"ph": "X", "cat": "kernel", "name": "k", "ts": 1, "dur": 1, "args": {"shared memory": 1e308}}]})",
           R"({"format": "portent-trace", "version": 1, "kernels": [{"name": "k", "work": {"fp32_flops": 1e308}}]})",

@@ -211,7 +211,7 @@ TEST_CASE("grouping keeps the launches, the time and the work") {
 
 TEST_CASE("times under another title are not dropped silently") {
   CHECK(contains(error_reading("Kernel Name,Elapsed (ms),flop_count_sp\nk,1,2\n"), "'Elapsed (ms)' is not known"));
-  CHECK(contains(error_reading("Dispatch ID,Kernel Name,Start Timestamp,End Timestamp\n0,k,1,2\n"), "Start Timestamp"));
+  CHECK(contains(error_reading("Step,Kernel Name,Start Timestamp,End Timestamp\n0,k,1,2\n"), "Start Timestamp"));
   CHECK(kernel_time_s(read_text("Kernel Name,Setup [s],Duration [s]\nk,1,2\n")) == near(2));
 }
 
