@@ -57,7 +57,7 @@ std::string plain_number(std::string_view text, DecimalMark mark) {
   while (const std::size_t size = group_separator_size(text, mark)) {
     text.remove_prefix(size);
     // No tool groups the digits before an exponent, so 8.200E+03 has a decimal point.
-    if (text.find_first_of("eE") != std::string_view::npos) return {};
+    if (std::ranges::any_of(text, [](char c) { return c == 'e' || c == 'E'; })) return {};
     if (leading_zero || first_group == 0 || first_group > 3 || move_digits(text, plain) != 3) return {};
   }
   if (text.starts_with(mark == DecimalMark::point ? '.' : ',')) {

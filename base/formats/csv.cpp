@@ -45,6 +45,13 @@ std::string_view take_line(std::string_view& text) {
   return {begin, end};
 }
 
+/// Most cells of a long export, and the same under either decimal mark.
+std::optional<double> bare_digits(std::string_view text) {
+  std::uint64_t whole = 0;
+  const auto [end, failure] = std::from_chars(text.begin(), text.end(), whole);
+  return failure == std::errc() && end == text.end() ? std::optional(static_cast<double>(whole)) : std::nullopt;
+}
+
 /// The decimal mark of each column and of the whole table. Columns count apart because tools write versions, such as
 /// compute capability 8.0, with a point whatever the locale.
 class TableVote {
@@ -162,6 +169,10 @@ struct CsvReader::State {
   }
 
   void check_width() const {
+    if (row.cells().size() > header.size()) refuse_extra_cells();
+  }
+
+  void refuse_extra_cells() const {
     const std::vector<std::string_view>& cells = row.cells();
     for (std::size_t extra = header.size(); header.size() > 0 && extra < cells.size(); ++extra) {
       if (cells[extra].empty()) continue;
@@ -235,12 +246,9 @@ std::size_t CsvReader::repeated_cells() const { return state_->repeated_cells; }
 
 std::optional<double> CsvReader::number(std::optional<std::size_t> column) const {
   const std::string_view cell = text(column);
-  // Most cells of a long export are bare digits, which mean the same under either decimal mark.
-  std::uint64_t whole = 0;
-  if (const auto [end, failure] = std::from_chars(cell.begin(), cell.end(), whole);
-      failure == std::errc() && end == cell.end()) {
+  if (const std::optional<double> whole = bare_digits(cell)) {
     state_->check_width();
-    return static_cast<double>(whole);
+    return whole;
   }
   if (is_missing(cell)) return std::nullopt;
   return number_in(*column, cell);
@@ -248,6 +256,7 @@ std::optional<double> CsvReader::number(std::optional<std::size_t> column) const
 
 double CsvReader::number_in(std::size_t column, std::string_view text) const {
   state_->check_width();
+  if (const std::optional<double> whole = bare_digits(text)) return *whole;
   const std::optional<DecimalMark> mark = state_->votes().of_column(column);
   if (const auto value = mark ? parse_number(text, *mark) : state_->undecided_number(column, text)) return *value;
   if (parse_number(text, DecimalMark::point) || parse_number(text, DecimalMark::comma)) {

@@ -4,7 +4,7 @@
 
 #include <bit>
 #include <deque>
-#include <ranges>
+#include <memory_resource>
 #include <unordered_map>
 #include <utility>
 
@@ -20,6 +20,7 @@ namespace {
 
 /// Bounds the search where many distinct launches look alike at first sight.
 constexpr std::size_t most_candidates = 32;
+constexpr std::int32_t no_listed_kernel = -1;
 
 /// A Kernel takes 1.7 kB, most of it for figures that a profile lacks.
 struct ListedKernel {
@@ -28,6 +29,7 @@ struct ListedKernel {
   LaunchShape shape;
   LaunchFigures figures;
   std::size_t rest = 0;  ///< Index of a Kernel with all its other members, which many share.
+  std::int32_t earlier_alike = no_listed_kernel;
 };
 
 [[noreturn]] void refuse_past_limit(std::uint64_t limit, std::string_view what) {
@@ -64,33 +66,40 @@ std::string clean_kernel_name(std::string_view name) {
 struct KernelList::State {
   std::deque<ListedKernel> kernels;
   std::deque<Kernel> rests;
-  std::vector<std::string> clean_names;
-  /// Indices in `clean_names`, by each name as written and as cleaned.
-  std::unordered_map<std::string, std::size_t> names;
-  /// Indices in `kernels`, by the hash of a launch plus its size step.
-  std::unordered_map<std::size_t, std::vector<std::int32_t>> alike;
+  /// Each name as written and as cleaned.
+  std::deque<std::string> spellings;
+  /// Freeing a million nodes one by one would take longer than reading them.
+  std::pmr::monotonic_buffer_resource nodes;
+  /// The index in `spellings` of the clean name, by any spelling.
+  std::pmr::unordered_map<std::string_view, std::size_t> names{&nodes};
+  /// The index in `kernels` of the newest, by the hash of a launch plus its size step.
+  std::pmr::unordered_map<std::size_t, std::int32_t> alike{&nodes};
   LaunchFigures figures;  ///< Of the launch that is being added.
   std::uint64_t launches = 0;
 
+  std::size_t add_spelling(const std::string& spelling, std::size_t clean) {
+    names.emplace(spellings.emplace_back(spelling), clean);
+    return clean;
+  }
+
   std::size_t name_index(const std::string& written) {
     if (const auto found = names.find(written); found != names.end()) return found->second;
-    std::string clean = clean_kernel_name(written);
-    const auto [entry, is_new] = names.emplace(clean, clean_names.size());
-    const std::size_t index = entry->second;
-    if (is_new) clean_names.push_back(std::move(clean));
-    names.emplace(written, index);
-    return index;
+    const std::string clean = clean_kernel_name(written);
+    if (clean == written) return add_spelling(written, spellings.size());
+    const auto found = names.find(clean);
+    return add_spelling(written, found != names.end() ? found->second : add_spelling(clean, spellings.size()));
   }
 
   std::optional<std::int32_t> find_equal(std::size_t key, std::size_t name, const Kernel& kernel) const {
     for (const std::size_t near : {key, key - 1, key + 1}) {
       const auto found = alike.find(near);
-      if (found == alike.end()) continue;
-      for (const std::int32_t index : found->second | std::views::reverse | std::views::take(most_candidates)) {
+      std::int32_t index = found == alike.end() ? no_listed_kernel : found->second;
+      for (std::size_t tried = 0; index != no_listed_kernel && tried < most_candidates; ++tried) {
         const ListedKernel& listed = kernels[index];
         if (listed.name == name && listed.figures.is_like(figures) && listed.shape == kernel.shape &&
             rests[listed.rest].operation == kernel.operation)
           return index;
+        index = listed.earlier_alike;
       }
     }
     return std::nullopt;
@@ -113,10 +122,11 @@ std::int32_t KernelList::add(const Kernel& kernel) {
   State& state = *state_;
   state.launches += static_cast<std::uint64_t>(kernel.launches);
   if (state.launches > limits::launches) refuse_past_limit(limits::launches, "launches");
+  const std::size_t first_new_name = state.spellings.size();
   const std::size_t name = state.name_index(kernel.name);
   state.figures.take_from(kernel);
   const std::size_t key = hash_of_launch(name, kernel) + state.figures.size_step();
-  if (const auto index = state.find_equal(key, name, kernel)) {
+  if (const auto index = name < first_new_name ? state.find_equal(key, name, kernel) : std::nullopt) {
     ListedKernel& listed = state.kernels[*index];
     listed.launches += kernel.launches;
     listed.figures.fold(state.figures, static_cast<double>(kernel.launches) / static_cast<double>(listed.launches));
@@ -124,18 +134,19 @@ std::int32_t KernelList::add(const Kernel& kernel) {
   }
   if (state.kernels.size() == limits::kernels) refuse_past_limit(limits::kernels, "distinct kernels");
   const auto index = static_cast<std::int32_t>(state.kernels.size());
-  state.kernels.push_back({name, kernel.launches, kernel.shape, state.figures, state.rest_index(kernel)});
-  state.alike[key].push_back(index);
+  const std::int32_t earlier = std::exchange(state.alike.try_emplace(key, no_listed_kernel).first->second, index);
+  state.kernels.push_back({name, kernel.launches, kernel.shape, state.figures, state.rest_index(kernel), earlier});
   return index;
 }
 
 std::vector<Kernel> KernelList::take() {
-  const State state = std::exchange(*state_, {});
+  const std::unique_ptr<State> taken = std::exchange(state_, std::make_unique<State>());
+  const State& state = *taken;
   std::vector<Kernel> kernels;
   kernels.reserve(state.kernels.size());
   for (const ListedKernel& listed : state.kernels) {
     Kernel& kernel = kernels.emplace_back(state.rests[listed.rest]);
-    kernel.name = state.clean_names[listed.name];
+    kernel.name = state.spellings[listed.name];
     kernel.launches = listed.launches;
     kernel.shape = listed.shape;
     listed.figures.put_in(kernel);

@@ -136,8 +136,10 @@ class DetailsReader {
                   fmt::format("the rows of launch {} lie more than {} launches apart", key.second, most_open),
                   "sort the rows by ID");
     }
-    if (order_.size() == most_open) close_oldest();
     NcuLaunch launch{.capability = std::string(csv_.text(columns_.capability))};
+    // The storage of the closed launch's counters serves again.
+    if (order_.size() == most_open) launch.counters = close_oldest();
+    launch.counters.clear();
     launch.kernel = {.name = std::string(csv_.text(columns_.kernel)),
                      .launches = whole_number_in_cell(csv_, columns_.invocations).value_or(1),
                      .shape = {shape_in_cell(csv_, columns_.grid), shape_in_cell(csv_, columns_.block)}};
@@ -145,12 +147,12 @@ class DetailsReader {
     order_.push_back(current_);
   }
 
-  void close_oldest() {
+  Counters close_oldest() {
     const auto oldest = order_.front();
     order_.pop_front();
     last_closed_[oldest->first.first] = oldest->first.second;
-    launches_.add(std::move(oldest->second));
-    open_.erase(oldest);
+    launches_.add(oldest->second);
+    return std::move(open_.extract(oldest).mapped().counters);
   }
 
   void close_all() {

@@ -47,8 +47,8 @@ bool NcuLaunches::is_on_reference(const NcuLaunch& launch) {
   return agrees(trace_.reference.name, launch.gpu_name) && agrees(trace_.reference.architecture, architecture_);
 }
 
-void NcuLaunches::add(NcuLaunch&& launch) {
-  Kernel& kernel = launch.kernel;
+void NcuLaunches::add(const NcuLaunch& launch) {
+  Kernel kernel{.name = launch.kernel.name, .launches = launch.kernel.launches, .shape = launch.kernel.shape};
   if (launch.capability != capability_) architecture_ = architecture_of_capability(capability_ = launch.capability);
   DeviceClues other{.architecture = architecture_};
   DeviceClues& gpu = is_on_reference(launch) ? trace_.reference : other;

@@ -10,9 +10,16 @@
 
 namespace portent {
 
+/// What names a launch. Thousands may be open at once, and a Kernel is ten times as large.
+struct NcuKernel {
+  std::string name;
+  std::int64_t launches = 1;  ///< More in a summary.
+  LaunchShape shape;
+};
+
 /// One result of Nsight Compute, as any of its outputs gives it.
 struct NcuLaunch {
-  Kernel kernel;           ///< Its name, grid and block; in a summary also its launches.
+  NcuKernel kernel;
   std::string gpu_name;    ///< Only the raw page and reports have it.
   std::string capability;  ///< "8.6".
   Counters counters;
@@ -28,7 +35,7 @@ struct NcuLaunch {
 /// Turns the launches of one output into a trace.
 class NcuLaunches {
  public:
-  void add(NcuLaunch&& launch);
+  void add(const NcuLaunch& launch);
   /// Throws Error if there was no launch.
   Trace finish(const std::string& file);
 

@@ -202,7 +202,7 @@ class ReportReader {
     while (!waiting_.empty() && names_.size() >= names_needed_) {
       std::optional<NcuLaunch> launch = launch_of_result(pbf_reader(waiting_.front()));
       if (!launch) return;
-      launches_.add(std::move(*launch));
+      launches_.add(*launch);
       waiting_.pop_front();
       ++results_;
     }

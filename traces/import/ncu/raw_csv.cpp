@@ -108,7 +108,7 @@ Trace read_raw_table(Source& source) {
 void read_raw_pair(const CsvReader& csv, NcuLaunch& launch) {
   const Header title({std::string(csv.text(0))});
   const std::string_view value = csv.text(1);
-  Kernel& kernel = launch.kernel;
+  NcuKernel& kernel = launch.kernel;
   if (title.find("Demangled Name") || (kernel.name.empty() && title.find("Function Name"))) {
     kernel.name = value;
   } else if (title.find_any({"Grid Size", "Block Size"})) {
@@ -129,7 +129,7 @@ Trace read_raw_pairs(Source& source) {
     if (equals_ignoring_case(csv.text(0), "ID")) launches.add(std::exchange(launch, {}));
     read_raw_pair(csv, launch);
   }
-  launches.add(std::move(launch));
+  launches.add(launch);
   return launches.finish(source.name());
 }
 

@@ -159,7 +159,7 @@ class NcuTextReader {
     }
     values_.clear();
     table_.clear();
-    launches_.add(std::move(*launch_));
+    launches_.add(*launch_);
     launch_.reset();
   }
 

@@ -21,7 +21,7 @@ std::string_view nvprof_cell(const NvprofRow& row, std::optional<std::size_t> co
   return column && *column < row.cells.size() ? row.cells[*column] : std::string_view();
 }
 
-bool starts_with_digit(std::string_view text) { return text.find_first_of("0123456789") == 0; }
+bool starts_with_digit(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
 
 /// nvprof's KB, MB and GB are powers of 1024.
 std::string binary_unit(std::string_view unit) {
@@ -32,9 +32,8 @@ std::string binary_unit(std::string_view unit) {
 
 /// Text traces end a name with the launch's correlation id: "saxpy(int, float*) [124]".
 std::string_view without_correlation(std::string_view name) {
-  const std::size_t open = name.rfind(" [");
-  const bool has_id = name.ends_with(']') && open != std::string_view::npos &&
-                      parse_integer(name.substr(open + 2, name.size() - open - 3));
+  const std::size_t open = name.ends_with(']') ? name.rfind(" [") : std::string_view::npos;
+  const bool has_id = open != std::string_view::npos && parse_integer(name.substr(open + 2, name.size() - open - 3));
   return has_id ? name.substr(0, open) : name;
 }
 

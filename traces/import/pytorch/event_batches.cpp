@@ -49,7 +49,9 @@ class EventCutter {
   bool read_more() {
     const std::size_t held = text_.size();
     if (held > limits::line_bytes) {
-      throw Error({source_.name()}, "one event, or the text around the events, is longer than the limit of 16 MiB",
+      throw Error({source_.name()},
+                  fmt::format("one event, or the text around the events, is longer than the limit of {} MiB",
+                              limits::line_bytes >> 20),
                   "check that this is a trace from export_chrome_trace()");
     }
     text_.resize(held + batch_bytes);
