@@ -130,8 +130,9 @@ struct CsvReader::State {
     }
   }
 
-  /// Empty cells only, or the rule under the header of a table drawn with bars.
+  /// Empty cells only, Markdown's fence, or the rule under the header of a table drawn with bars.
   bool row_is_blank() const {
+    if (row.cells().size() == 1 && row.cells().front() == "```") return true;
     if (separator != '|' && !row.cells().front().empty()) return false;
     const std::string_view filler = separator == '|' ? "-:+=" : "";
     return std::ranges::all_of(

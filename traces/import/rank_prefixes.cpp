@@ -74,7 +74,7 @@ class RankOutputs {
 void remove_rank_prefixes(Source& source, std::string_view ahead, bool (*holds_results)(std::string_view)) {
   if (ahead.find('\0') != std::string_view::npos) return;
   RankOutputs tagged;
-  for (const std::string_view line : split(ahead, '\n')) {
+  for (const std::string_view line : split(ahead, ahead.find('\n') == std::string_view::npos ? '\r' : '\n')) {
     if (!rank_tag(line).empty()) tagged.add(line, "\n");
   }
   if (tagged.ranks() == 0 || !holds_results(tagged.take())) return;

@@ -87,6 +87,22 @@ TEST_CASE("prefixes are found after much other output, and a kernel's name is no
   CHECK(read_text("Kernel Name,Duration [us]\n1: load,4\n2: store,5\n").kernels.at(1).name == "2: store");
 }
 
+TEST_CASE("prefixes are found whatever ends the lines, and a table may stand in Markdown's fence") {
+  CHECK(launches_of(read_text("0: ID,Kernel Name,Metric Name,Metric Unit,Metric Value\r0: 0,k,Duration,us,4\r")) == 1);
+  CHECK(launches_of(read_text("```\nKernel Name,Duration [us]\nk,4\n```\n")) == 1);
+}
+
+TEST_CASE("a million and one distinct kernels are refused, and a million are not") {
+  KernelList kernels;
+  Kernel kernel;
+  for (std::size_t i = 0; i < limits::kernels; ++i) {
+    kernel.name = std::to_string(i);
+    kernels.add(kernel);
+  }
+  CHECK(kernels.add(kernel) == limits::kernels - 1);
+  CHECK(contains(error_of([&] { kernels.add({.name = "one more"}); }), "limit of 1000000 distinct kernels"));
+}
+
 TEST_CASE("input just past a limit names that limit") {
   const auto nested = [](std::size_t depth) {
     return fmt::format(R"({{"format": "portent-trace", "version": 1, "kernels": [], "x": {}1{}}})",

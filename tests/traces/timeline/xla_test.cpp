@@ -35,6 +35,10 @@ TEST_CASE("XLA writes the details of a fill with a capital") {
   CHECK(fill.bytes == 512);
 }
 
+TEST_CASE("ids may be written with a point") {
+  CHECK(read_text(boost::replace_all_copy(xla_trace(), R"("pid":1,)", R"("pid":1.0,)")) == read_text(xla_trace()));
+}
+
 TEST_CASE("on ROCm a trace of XLA has LDS and no registers") {
   const Trace trace =
       read_text(boost::replace_first_copy(xla_trace(), "regs:18 static_shared:16 dynamic_shared:48", " group_mem:256"));

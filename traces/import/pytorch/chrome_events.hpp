@@ -32,10 +32,12 @@ inline std::optional<double> chrome_amount(ChromeValue value) {
   return number && *number >= 0 ? number : std::nullopt;
 }
 
-/// Older versions write ids as text, such as "stream 7".
+/// Older versions write ids as text, such as "stream 7", and a data frame writes them as 7.0.
 inline std::optional<std::int64_t> chrome_id(ChromeValue value) {
   std::int64_t id = 0;
   if (value.get(id) == simdjson::SUCCESS) return id;
+  if (double real = 0; value.get(real) == simdjson::SUCCESS && std::abs(real) < 0x1p53 && real == std::floor(real))
+    return static_cast<std::int64_t>(real);
   const std::string_view text = chrome_text(value);
   return text.empty() ? std::nullopt : parse_integer(text.substr(text.rfind(' ') + 1));
 }
