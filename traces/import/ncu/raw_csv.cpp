@@ -13,9 +13,10 @@
 namespace portent {
 namespace {
 
-/// A metric table may have an ID and ncu's counters too, but none of these other columns.
+/// A metric table may have an ID and ncu's counters too, but none of these other columns. rocprofv3's tables
+/// have a process, beside an agent.
 bool is_raw_header(const Header& header) {
-  if (header.find("Metric Name")) return false;
+  if (header.find_any({"Metric Name", "Agent_Id"})) return false;
   if (header.find_any({"Function Name", "Demangled Name"}))
     return header.find_any({"ID", "gpu__time_duration.sum"}).has_value();
   return header.find("Kernel Name") && header.find_any({"Process ID", "Context", "CC", gpu_name_metric});
@@ -107,7 +108,7 @@ Trace read_raw_table(Source& source) {
 void read_raw_pair(const CsvReader& csv, NcuLaunch& launch) {
   const Header title({std::string(csv.text(0))});
   const std::string_view value = csv.text(1);
-  Kernel& kernel = launch.kernel;
+  NcuKernel& kernel = launch.kernel;
   if (title.find("Demangled Name") || (kernel.name.empty() && title.find("Function Name"))) {
     kernel.name = value;
   } else if (title.find_any({"Grid Size", "Block Size"})) {
@@ -128,7 +129,7 @@ Trace read_raw_pairs(Source& source) {
     if (equals_ignoring_case(csv.text(0), "ID")) launches.add(std::exchange(launch, {}));
     read_raw_pair(csv, launch);
   }
-  launches.add(std::move(launch));
+  launches.add(launch);
   return launches.finish(source.name());
 }
 
