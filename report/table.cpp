@@ -29,6 +29,18 @@ struct PrintedColumn {
   bool right_aligned = false;
 };
 
+void tell_kernels_apart(const Table& table, std::size_t index, PrintedColumn& column) {
+  std::vector<std::size_t> rows;
+  std::vector<std::string_view> names;
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    if (index >= table.rows[i].size() || !table.rows[i][index].names_kernel) continue;
+    rows.push_back(i);
+    names.emplace_back(*table.rows[i][index].plain);
+  }
+  const std::vector<std::string> labels = short_kernel_names(names);
+  for (std::size_t i = 0; i < rows.size(); ++i) column.texts[1 + rows[i]] = printable(labels[i]);
+}
+
 PrintedColumn printed_column(const Table& table, std::size_t index) {
   PrintedColumn column;
   column.texts.reserve(table.rows.size() + 1);
@@ -37,6 +49,7 @@ PrintedColumn printed_column(const Table& table, std::size_t index) {
     column.texts.push_back(index < row.size() ? printable(row[index].text) : "");
     column.right_aligned |= index < row.size() && row[index].is_numeric;
   }
+  tell_kernels_apart(table, index, column);
   for (const auto& text : column.texts) column.width = std::max(column.width, display_width(text));
   return column;
 }
@@ -65,7 +78,7 @@ Cell text_cell(std::string text) { return {.text = std::move(text)}; }
 
 Cell kernel_cell(std::string name) {
   std::string shortened = short_kernel_name(name);
-  return {.text = std::move(shortened), .plain = std::move(name)};
+  return {.text = std::move(shortened), .plain = std::move(name), .names_kernel = true};
 }
 
 Cell label_cell(std::string_view label, std::string_view id) {

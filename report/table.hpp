@@ -20,6 +20,7 @@ struct Cell {
   bool is_numeric = false;
   /// What CSV takes in place of `text`: a name in full, or an id where people get a label.
   std::optional<std::string> plain;
+  bool names_kernel = false;  ///< A table tells the kernels of one column apart.
 };
 
 Cell text_cell(std::string text);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,10 @@ struct Range {
 /// `spread` is as in Estimate.
 Range range_around(double value, std::optional<double> spread);
 
+/// Adds `weight` times `part`; the sum is unknown once a part is. The ends add as they are, as if all parts erred
+/// together: kernels of one program do, and for applications it is the cautious case.
+void add_weighted(std::optional<Range>& sum, const std::optional<Range>& part, double weight = 1);
+
 /// Totals over a kernel's launches.
 struct KernelPrediction {
   Estimate launch;
@@ -28,9 +33,18 @@ struct KernelPrediction {
   std::optional<double> baseline_s;  ///< What its speed-up is over: the measured time, unless the work is scaled.
 };
 
+/// The measured kernels that have no time on a GPU.
+struct MissingKernels {
+  std::size_t count = 0;
+  std::size_t first = 0;  ///< Index in the trace.
+  std::string reason;     ///< Of the first.
+  bool first_cannot_launch = false;
+  bool any_cannot_launch = false;
+};
+
 struct DevicePrediction {
   Device device;
-  std::vector<KernelPrediction> kernels;  ///< As in the trace.
+  std::vector<KernelPrediction> kernels;  ///< As in the trace, unless only some were asked for.
   std::optional<Range> time_s;            ///< Of all kernels; absent if a measured one has none.
   std::optional<Range> energy_j;
   std::optional<double> speedup;               ///< Over the measured kernel time.
@@ -45,6 +59,9 @@ struct DevicePrediction {
   std::optional<double> checked_error;
   /// Of all kernels, if the grids that seem to follow the reference's SMs follow this GPU's.
   std::optional<double> regridded_time_s;
+  /// The share of the kernel time that each kernel's busiest unit would need at its ceiling.
+  std::optional<double> efficiency;
+  std::optional<MissingKernels> missing;
 };
 
 struct Prediction {
@@ -70,5 +87,10 @@ struct PredictOptions {
 
 /// With the run's constants, not those of the options. Throws Error if the trace holds nothing that the model can use.
 Prediction predict_run(const PreparedRun& run, const std::vector<Device>& targets, const PredictOptions& options = {});
+
+/// The same totals, but each device lists only the kernels with these distinct indices in the trace, in this order, and
+/// only those are explained. The others take next to no memory.
+Prediction predict_run_keeping(const PreparedRun& run, const std::vector<Device>& targets,
+                               const std::vector<std::size_t>& kept, const PredictOptions& options = {});
 
 }  // namespace portent

@@ -1,7 +1,12 @@
-
 #include "traces/kernel_name.hpp"
+
 #include <fmt/format.h>
+
+#include <algorithm>
 #include <boost/algorithm/string/erase.hpp>
+#include <cctype>
+#include <map>
+
 #include "base/text.hpp"
 
 namespace portent {
@@ -46,8 +51,43 @@ std::string without_namespaces(std::string_view name) {
   return rest;
 }
 
+/// Generated names often differ only in a suffix, so the end is kept as well as the start.
 std::string cut_name(const std::string& name, std::size_t width) {
-  return name.size() <= width || width <= 3 ? name : fmt::format("{}...", whole_characters(name, width - 3));
+  if (name.size() <= width || width <= 3) return name;
+  const std::size_t kept_end = (width - 3) / 3;
+  std::size_t end = name.size() - kept_end;
+  while (whole_characters(name, end).size() < end) ++end;
+  return fmt::format("{}...{}", whole_characters(name, width - 3 - kept_end), name.substr(end));
+}
+
+/// The start of the word in which two names first differ, or near it.
+std::size_t start_of_difference(std::string_view a, std::string_view b) {
+  constexpr std::size_t most_context = 8;
+  const auto differs = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  std::size_t start = differs;
+  while (start > 0 && differs - start < most_context && std::isalnum(static_cast<unsigned char>(a[start - 1])) != 0)
+    --start;
+  return whole_characters(a, start).size();
+}
+
+/// Adds to each label that different names share the part in which they first differ. Gives whether there was any.
+bool add_differences(const std::vector<std::string_view>& names, bool cuts_labels, std::vector<std::string>& labels) {
+  constexpr std::size_t kept_start = 29;
+  constexpr std::size_t shown_difference = 16;
+  std::map<std::string, std::vector<std::size_t>> by_label;
+  for (std::size_t i = 0; i < labels.size(); ++i) by_label[labels[i]].push_back(i);
+  bool has_added = false;
+  for (const auto& [label, alike] : by_label) {
+    const auto [first, last] = std::ranges::minmax(alike, {}, [&](std::size_t i) { return names[i]; });
+    if (names[first] == names[last]) continue;
+    const std::size_t start = start_of_difference(names[first], names[last]);
+    for (const std::size_t i : alike) {
+      labels[i] = fmt::format("{}...{}", cuts_labels ? whole_characters(label, kept_start) : std::string_view(label),
+                              whole_characters(names[i].substr(start), shown_difference));
+    }
+    has_added = true;
+  }
+  return has_added;
 }
 
 }  // namespace
@@ -69,6 +109,16 @@ std::string short_kernel_name(const std::string& name, std::size_t width) {
   std::string unqualified = without_namespaces(bare);
   if (unqualified.size() <= width) return unqualified;
   return cut_name(with_folded_templates(unqualified, 1), width);
+}
+
+std::vector<std::string> short_kernel_names(const std::vector<std::string_view>& names) {
+  constexpr int most_differences = 4;
+  std::vector<std::string> labels;
+  labels.reserve(names.size());
+  for (const std::string_view name : names) labels.push_back(short_kernel_name(std::string(name)));
+  int shown = 0;
+  while (shown < most_differences && add_differences(names, shown == 0, labels)) ++shown;
+  return labels;
 }
 
 }  // namespace portent

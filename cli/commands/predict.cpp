@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <memory>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/io/output_file.hpp"
@@ -9,6 +10,7 @@
 #include "report/predict/chrome_trace.hpp"
 #include "report/predict/prediction_view.hpp"
 #include "sim/advice/assume.hpp"
+#include "sim/large_prediction.hpp"
 
 namespace portent {
 namespace {
@@ -32,7 +34,7 @@ PredictionView view_of(const PredictArguments& arguments) {
 
 void print_prediction(const Trace& trace, const Prediction& prediction, Format format, const PredictionView& view) {
   if (format == Format::json) {
-    write_prediction_json(trace, prediction, print);
+    write_prediction_json(trace, prediction, print, view.kernel_source);
   } else if (format == Format::csv) {
     write_prediction_csv(trace, prediction, view, print);
   } else {
@@ -66,8 +68,15 @@ void write_predicted_timeline(const std::string& path, const Trace& trace, const
   file.commit();
 }
 
+/// Kernels are held only if they are printed, and where there are very many, only for the GPU that is being printed.
+bool holds_all_kernels(const PredictArguments& arguments, std::size_t kernels, std::size_t devices) {
+  constexpr std::size_t most_held = 200'000;
+  const bool prints_kernels = view_of(arguments).kernels || format_of(arguments) == Format::json;
+  return !arguments.timeline.empty() || (prints_kernels && (devices == 1 || kernels * devices <= most_held));
+}
+
 int run_predict(const PredictArguments& arguments) {
-  const PredictionView view = view_of(arguments);
+  PredictionView view = view_of(arguments);
   const std::vector<advice::Supposition> suppositions = suppositions_of(arguments.assumed);
   const Catalog catalog = catalog_of(arguments);
   const std::vector<Device> targets = select_devices(catalog, arguments.devices);
@@ -77,9 +86,19 @@ int run_predict(const PredictArguments& arguments) {
   const Constants constants = constants_of(arguments);
   Trace trace = trace_of(arguments, catalog);
   if (arguments.is_gpu_time) trace.timeline.reset();
-  Prediction prediction = advice::predict_supposing(
-      prepare_run(trace, catalog, constants), targets, suppositions,
-      {.model = arguments.model, .explain = arguments.explain, .keep_placements = writes_timeline});
+  const PreparedRun run = prepare_run(trace, catalog, constants);
+  const PredictOptions options{
+      .model = arguments.model, .explain = arguments.explain, .keep_placements = writes_timeline};
+  Prediction prediction;
+  if (holds_all_kernels(arguments, trace.kernels.size(), targets.size())) {
+    prediction = advice::predict_supposing(run, targets, suppositions, options);
+  } else {
+    advice::check_patterns({&trace}, suppositions);
+    prediction = predict_keeping(run, targets, suppositions, {}, {.model = arguments.model});
+    view.kernel_source = [&](const Device& target) {
+      return std::move(advice::predict_part_supposing(run, {target}, suppositions, options).devices.front());
+    };
+  }
   prediction.tokens = arguments.tokens;
   print_caveats(prediction);
   if (writes_timeline) write_predicted_timeline(arguments.timeline, trace, prediction.devices.front());

@@ -12,7 +12,6 @@
 #include "cli/support/prediction_options.hpp"
 #include "cli/support/study_run.hpp"
 #include "report/compare/comparison_view.hpp"
-#include "report/predict/prediction_view.hpp"
 
 namespace portent {
 namespace {
@@ -22,26 +21,8 @@ struct ReportArguments : CommonArguments {
   std::string output;
   std::vector<std::string> assumed;
   std::string model = PredictOptions{}.model;
+  bool is_gpu_time = false;
 };
-
-/// Explaining one device is enough: the reference's side is the same for all.
-void add_explanations(Report& report, const PreparedRun& run, const std::vector<advice::Supposition>& suppositions,
-                      PredictOptions options) {
-  options.explain = true;
-  Prediction explained =
-      advice::predict_supposing(run, {ranked_devices(report.prediction).front()->device}, suppositions, options);
-  for (KernelPrediction& kernel : explained.devices.front().kernels) {
-    report.explanations.push_back(std::move(kernel.explanation));
-  }
-}
-
-bool weighs_purchase(const BuyingArguments& buying) {
-  const auto is_stated = [&](const procurement::AssumptionField& field) {
-    return (buying.figures.*field.member).has_value();
-  };
-  return !buying.prices.empty() || !buying.vendor.empty() ||
-         std::ranges::any_of(procurement::assumption_fields(), is_stated);
-}
 
 std::string page_of_study(const ReportArguments& arguments) {
   if (arguments.inputs.size() > 1 || !arguments.also.empty() || !arguments.reference.empty())
@@ -53,29 +34,24 @@ std::string page_of_study(const ReportArguments& arguments) {
     refuse_to_overwrite_inputs(arguments.output, application.inputs);
     refuse_to_overwrite_inputs(arguments.output, application.also);
   }
-  return comparison_page(comparison_of(study, {constants_of(arguments), arguments.model, arguments.assumed}),
-                         page_origin());
+  return comparison_page(
+      comparison_of(study, {constants_of(arguments), arguments.model, arguments.assumed, arguments.is_gpu_time}),
+      page_origin());
 }
 
 std::string page_of_profile(const ReportArguments& arguments) {
-  const procurement::Assumptions assumptions = assumptions_of(arguments.buying);
-  const std::vector<advice::Supposition> suppositions = suppositions_of(arguments.assumed);
+  ReportOptions options{.model = arguments.model,
+                        .suppositions = suppositions_of(arguments.assumed),
+                        .assumptions = assumptions_of(arguments.buying)};
   const Catalog catalog = catalog_of(arguments);
-  const procurement::PriceList prices = prices_at(arguments.buying.prices, catalog);
-  const std::vector<Device> targets =
-      select_devices(catalog, arguments.devices.empty() ? procurement::priced_specs(prices) : arguments.devices);
+  options.prices = prices_at(arguments.buying.prices, catalog);
+  const std::vector<Device> targets = without_repeats(select_devices(
+      catalog, arguments.devices.empty() ? procurement::priced_specs(options.prices) : arguments.devices));
   const Constants constants = constants_of(arguments);
-  const PredictOptions options{.model = arguments.model};
-  Report report{.trace = trace_of(arguments, catalog)};
-  const PreparedRun run = prepare_run(report.trace, catalog, constants);
-  report.prediction = advice::predict_supposing(run, targets, suppositions, options);
+  Trace trace = trace_of(arguments, catalog);
+  if (arguments.is_gpu_time) trace.timeline.reset();
+  const Report report = report_of(prepare_run(trace, catalog, constants), catalog, targets, options);
   print_caveats(report.prediction);
-  add_explanations(report, run, suppositions, options);
-  report.advice = advice_for_report(run, targets, suppositions);
-  if (weighs_purchase(arguments.buying)) {
-    report.comparison = procurement::compare(
-        {procurement::workload_of("the profile", 1, report.trace, report.prediction)}, targets, prices, assumptions);
-  }
   return report_page(report, page_origin());
 }
 
@@ -94,7 +70,8 @@ std::vector<Option> report_options(ReportArguments& arguments) {
       device_option(arguments),
       also_option(arguments),
       range_option(arguments),
-      assume_option(arguments.assumed)};
+      assume_option(arguments.assumed),
+      gpu_time_option(arguments.is_gpu_time)};
   std::ranges::move(buying_options(arguments.buying), std::back_inserter(options));
   options.insert(options.end(), {model_option(arguments.model), reference_option(arguments), catalog_option(arguments),
                                  constants_option(arguments)});

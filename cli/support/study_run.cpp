@@ -6,11 +6,14 @@
 #include <cmath>
 #include <filesystem>
 #include <iterator>
+#include <optional>
+#include <utility>
 
 #include "base/text.hpp"
 #include "cli/support/prediction_options.hpp"
 #include "devices/overrides.hpp"
 #include "sim/files/files.hpp"
+#include "sim/large_prediction.hpp"
 
 namespace portent {
 namespace {
@@ -43,13 +46,12 @@ std::vector<procurement::Workload> predicted_mix(const procurement::Study& study
                             .ranges = application.ranges},
                            catalog);
     if (options.is_gpu_time) trace.timeline.reset();
-    if (!for_all.empty()) std::ranges::copy(trace.kernels, std::back_inserter(all_kernels.kernels));
     try {
       std::vector<advice::Supposition> suppositions = suppositions_of(application.assumed);
       advice::check_patterns({&trace}, suppositions);
       suppositions.insert(suppositions.end(), for_all.begin(), for_all.end());
-      Prediction prediction = advice::predict_part_supposing(prepare_run(trace, catalog, options.constants), devices,
-                                                             suppositions, {.model = options.model});
+      Prediction prediction = predict_keeping(prepare_run(trace, catalog, options.constants), devices, suppositions, {},
+                                              {.model = options.model});
       prediction.tokens = application.tokens;
       procurement::Workload& workload =
           mix.emplace_back(procurement::workload_of(application.name, weights[mix.size()], trace, prediction));
@@ -59,6 +61,7 @@ std::vector<procurement::Workload> predicted_mix(const procurement::Study& study
       prediction.devices.resize(shown);
       for (std::string& line : prediction.notes) line = fmt::format("{}: {}", application.name, line);
       print_caveats(prediction);
+      if (!for_all.empty()) std::ranges::move(trace.kernels, std::back_inserter(all_kernels.kernels));
     } catch (const Error& error) {
       throw Error({application.name}, error.what(), "");
     }
@@ -112,11 +115,12 @@ procurement::Comparison comparison_of(const procurement::Study& study, const Stu
   all.insert(all.end(), limited.begin(), limited.end());
 
   std::vector<procurement::Workload> mix = predicted_mix(study, catalog, all, devices.size(), options);
-  std::vector<procurement::Workload> limited_mix = mix;
+  std::optional<procurement::Comparison> capped;
+  if (!limited.empty()) capped = procurement::compare(mix, all, prices, assumptions, study.rank_by);
   for (procurement::Workload& workload : mix) workload.runs.resize(devices.size());
-  procurement::Comparison comparison = procurement::compare(mix, devices, prices, assumptions, study.rank_by);
-  if (!limited.empty())
-    note_lower_limits(comparison, procurement::compare(limited_mix, all, prices, assumptions, study.rank_by));
+  procurement::Comparison comparison =
+      procurement::compare(std::move(mix), devices, prices, assumptions, study.rank_by);
+  if (capped) note_lower_limits(comparison, *capped);
   return comparison;
 }
 

@@ -59,17 +59,11 @@ std::string undecided_lines(const std::vector<Recipe>& recipes, Vendor vendor) {
 std::string chain_lines(const Kernel& profiled, const KernelAdvice& kernel, const Advice& advice,
                         const TextStyle& style) {
   const Chain& chain = kernel.chain;
-  if (!profiled.operation && !has_counters(profiled)) {
-    return "  No step can be judged without counters: `portent profile -o TRACE -- PROGRAM` collects them.\n";
-  }
-  std::string text;
+  const std::string_view no_step = no_step_sentence(profiled, chain);
+  std::string text = no_step.empty() ? "" : fmt::format("  {}\n", no_step);
+  if (!profiled.operation && !has_counters(profiled)) return text;
   for (std::size_t i = 0; i < chain.steps.size(); ++i) text += step_lines(chain.steps[i], i + 1, advice, style);
   if (chain.steps.size() > 1) text += fmt::format("  Together: {}.\n", speedup_text(chain.speedup));
-  if (chain.steps.empty()) {
-    text += profiled.operation        ? "  Nothing to gain: it is a library's kernel.\n"
-            : chain.undecided.empty() ? "  Nothing to gain from any step.\n"
-                                      : "  Nothing to gain from the steps that the profile can judge.\n";
-  }
   return text + undecided_lines(chain.undecided, advice.profiled_vendor);
 }
 

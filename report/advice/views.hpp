@@ -22,6 +22,8 @@ std::string port_csv(const Trace& trace, const PortStudy& study);
 void write_port(JsonWriter& json, const Trace& trace, const PortStudy& study);
 std::string port_verdict(const PortStudy& study);
 
+/// Why a chain has no step; empty if it has one.
+std::string_view no_step_sentence(const Kernel& profiled, const Chain& chain);
 /// "1.42x (1.28x to 1.50x)".
 std::string speedup_text(const Range& speedup);
 /// Printable, and broken into indented lines that fit a terminal.

@@ -2,8 +2,18 @@
 
 #include "base/text.hpp"
 #include "report/advice/views.hpp"
+#include "traces/coverage.hpp"
 
 namespace portent::advice {
+
+std::string_view no_step_sentence(const Kernel& profiled, const Chain& chain) {
+  if (!profiled.operation && !has_counters(profiled))
+    return "No step can be judged without counters: `portent profile -o TRACE -- PROGRAM` collects them.";
+  if (!chain.steps.empty()) return {};
+  if (profiled.operation) return "Nothing to gain: it is a library's kernel.";
+  return chain.undecided.empty() ? "Nothing to gain from any step."
+                                 : "Nothing to gain from the steps that the profile can judge.";
+}
 
 std::string speedup_text(const Range& speedup) {
   return fmt::format("{} ({} to {})", ratio_cell(speedup.value).text, ratio_cell(speedup.low).text,

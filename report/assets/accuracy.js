@@ -15,7 +15,7 @@ function drawScatter(points) {
     `${point.case}\n${point.reference} to ${point.target}\nMeasured ${seconds(point.measured_s)}\nPredicted ${seconds(point.predicted_s)} (${d3.format("+.1%")(signedError(point))})`;
   showChart("scatter", "Predicted against measured time", {
     width: Math.min(chartWidth("scatter"), 760),
-    height: 640,
+    height: Math.min(chartWidth("scatter"), 640),
     x,
     y: logAxis(times, "Predicted time", tickFormat("s")),
     marks: [

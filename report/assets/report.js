@@ -6,7 +6,7 @@
  * @param {string} filter
  */
 function matchesFilter(gpu, filter) {
-  const text = [gpu.label, gpu.device, gpu.vendor, ...gpu.tags].join(" ").toLowerCase();
+  const text = [gpu.label, gpu.device, gpu.vendor, gpu.family, gpu.other_names, ...gpu.tags].join(" ").toLowerCase();
   const alternatives = filter.toLowerCase().split(",").map((part) => part.trim()).filter(Boolean);
   return alternatives.length === 0 || alternatives.some((words) => words.split(/\s+/).every((word) => text.includes(word)));
 }
@@ -26,7 +26,7 @@ function currentView(report, choose) {
     report,
     matching,
     timed: matching.filter((each) => each.time_s),
-    rows: matching.filter((each, rank) => rank < limit || each.is_reference || each === gpu),
+    rows: matching.filter((each, rank) => rank < limit || each.is_reference || each.is_recommended || each === gpu),
     gpu,
     kernel: report.kernels[Number(control("kernel").value)],
     choose,
@@ -38,31 +38,24 @@ function startReport() {
   const report = pageData();
   const draw = () => {
     const view = currentView(report, choose);
-    const parts = [drawCards, drawRanking, drawGpuTable, drawTradeOff, drawSplit, drawMap, drawRoofline, drawKernelTable, drawKernel, drawAdvice, drawOrigins];
+    const parts = [drawRanking, drawGpuTable, drawTradeOff, drawSplit, drawCommunication, drawRisks, drawMap, drawRoofline, drawKernelTable, drawKernel, drawChain, drawOrigins];
     for (const drawPart of parts) drawPart(view);
   };
-  /**
-   * A table's button is gone after the redraw, so the focus moves to the control that it has set.
-   * @type {View["choose"]}
-   */
+  /** @type {View["choose"]} */
   const choose = (choice) => {
-    for (const [id, index] of Object.entries(choice)) {
-      control(id).value = String(index);
-      control(id).focus({ preventScroll: true });
-    }
+    for (const [id, index] of Object.entries(choice)) control(id).value = String(index);
     draw();
   };
 
   fillSelect("gpu", report.devices.map((gpu) => gpu.label));
   control("gpu").value = String(Math.max(0, report.devices.findIndex((gpu) => gpu.is_recommended)));
   fillSelect("kernel", report.kernels.map((kernel) => kernel.label));
-  fillSelect("map-page", d3.range(0, report.kernels.length, mapColumns).map((/** @type {number} */ first) =>
-    `${first + 1} to ${Math.min(first + mapColumns, report.kernels.length)} of ${report.kernels.length}`));
+  offerMapPages(report.kernels.length, 0);
   byId("limit-label").hidden = report.devices.length <= Number(control("limit").value);
-  byId("map-choice").hidden = report.kernels.length <= mapColumns;
-  byId("kernel").addEventListener("input", () => {
-    control("map-page").value = String(Math.floor(Number(control("kernel").value) / mapColumns));
-  });
+  byId("kernel").addEventListener("input", () => offerMapPages(report.kernels.length, Number(control("kernel").value)));
+  byId("unchecked-kernels").hidden = report.rest.kernels === 0;
+  showCards(report.cards);
+  showPurchase(report);
   showList("notes", report.basis);
   keepDrawn(["filter", "limit", "gpu", "kernel", "price", "map-page"], draw);
 }

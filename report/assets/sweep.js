@@ -1,10 +1,5 @@
 // The page of `sweep`.
 
-const sweptFigures = /** @type {const} */ ([
-  { label: "Time", key: "time_s", unit: "s" },
-  { label: "Energy", key: "energy_j", unit: "J" },
-]);
-
 /**
  * A cell for each value, with no more ticks than there is room for.
  * @param {HeatAxis} axis
@@ -17,49 +12,76 @@ function heatAxis({ key, values }, room) {
 }
 
 /**
+ * @param {SweepData} page
  * @param {HeatMap} map
- * @param {typeof sweptFigures[number]} figure
+ * @param {number} figure
  */
-function drawHeat(map, { label, key, unit }) {
-  byId("heat-title").textContent = `${label} on ${map.device}`;
-  byId("held").textContent = map.held && `Other settings: ${map.held}.`;
-  const columns = map.x.values.length;
-  const rows = Math.max(map.y.values.length, 1);
-  const cells = map[key]
-    .map((value, i) => ({ x: map.x.values[i % columns], y: map.y.values[Math.floor(i / columns)] || 0, value: Number(value) }))
-    .filter((cell) => cell.value > 0);
+function heatCells({ keys, figures }, { x, y, layers }, figure) {
+  const { spots, best } = layers[figure];
+  return spots.flatMap(([value, text, isRuledOut, settings], i) => (value ? [{
+    x: x.values[i % x.values.length],
+    y: y.values[Math.floor(i / x.values.length)] || 0,
+    value,
+    text,
+    isRuledOut,
+    isBest: i === best,
+    variant: keys.map((key, axis) => `${key}=${settings[axis]}`).join(","),
+    result: `${figures[figure]} ${text}${isRuledOut ? ", ruled out" : ""}`,
+  }] : []));
+}
+
+/**
+ * @param {SweepData} page
+ * @param {HeatMap} map
+ * @param {number} figure
+ */
+function drawHeat(page, map, figure) {
+  byId("heat-title").textContent = `${page.figures[figure]} on the ${map.device}`;
+  const cells = heatCells(page, map, figure);
   if (cells.length === 0) return showNoChart("heat", "The sweep has no such figure here.");
-  const [least, most] = d3.extent(cells.map((cell) => cell.value));
-  const shade = d3.scaleSequentialLog([least, most], d3.interpolateViridis);
-  const fills = cells.map((cell) => shade(cell.value));
-  const texts = cells.map((cell) => quantity(cell.value, unit));
-  const settings = cells.map((cell) => `${map.x.key}=${cell.x}${map.y.key && `, ${map.y.key}=${cell.y}`}`);
-  const steps = new Map(d3.range(5).map((/** @type {number} */ i) => least * (most / least) ** (i / 4)).map((/** @type {number} */ value) => [quantity(value, unit), shade(value)]));
-  const plotWidth = Math.min(chartWidth("heat") - 100, Math.max(140 * columns, 480));
+  const allowed = cells.filter((cell) => !cell.isRuledOut).sort((a, b) => a.value - b.value);
+  const shade = d3.scaleSequentialLog(d3.extent(allowed.map((cell) => cell.value)), d3.interpolateViridis);
+  const ruledOut = { label: "ruled out", fill: "#c9d0d8" };
+  const fills = cells.map((cell) => (cell.isRuledOut ? ruledOut.fill : shade(cell.value)));
+  const steps = new Map(allowed.length > 0 ? d3.range(5).map((/** @type {number} */ i) => allowed[Math.round((i * (allowed.length - 1)) / 4)]).map((/** @type {typeof cells[0]} */ cell) => [cell.text, shade(cell.value)]) : []);
+  const [columns, rows] = [map.x.values.length, Math.max(map.y.values.length, 1)];
+  // Paper scales the widest screen's chart down, and so keeps the figures in its cells.
+  const room = chartWidth("heat", 1072);
+  const margins = { marginLeft: map.y.key ? 56 : 20, marginRight: 20 };
+  const plotWidth = Math.min(room - margins.marginLeft - margins.marginRight, Math.max(140 * columns, 480));
   const rowHeight = Math.min(44, 540 / rows);
+  const hasRoomForText = plotWidth / columns > d3.max(cells.map((cell) => textWidth(cell.text))) + 4 && rowHeight > 16;
   const place = { x: "x", y: "y" };
-  showChart("heat", `Heat map of ${label.toLowerCase()} over the swept settings`, {
-    width: plotWidth + 100,
+  const best = cells.filter((cell) => cell.isBest);
+  showChart("heat", `Heat map of ${page.figures[figure].toLowerCase()} over the swept settings`, {
+    ...margins,
+    width: plotWidth + margins.marginLeft + margins.marginRight,
     height: 82 + rowHeight * rows,
     x: heatAxis(map.x, plotWidth / 60),
     y: { ...heatAxis(map.y, 24), reverse: true },
+    key: [...[...steps].map(([label, fill]) => ({ label: String(label), fill: String(fill) })), ...(allowed.length < cells.length ? [ruledOut] : [])],
     marks: [
-      Plot.cell(cells, { ...place, fill: { value: fills, scale: null }, tip, title: texts.map((text, i) => `${settings[i]}\n${label} ${text}`) }),
-      plotWidth / columns > 60 && rowHeight > 16 ? Plot.text(cells, { ...place, text: texts, fill: { value: fills.map(inkOn), scale: null } }) : null,
-      Plot.cell([cells.find((cell) => cell.value === least)], { ...place, stroke: "#fff", strokeWidth: 2, inset: 2 }),
-      legend([...steps].map(([text, fill]) => ({ label: text, fill }))),
+      Plot.cell(cells, { ...place, fill: { value: fills, scale: null }, tip, title: cells.map((cell) => `${cell.variant}\n${cell.result}`) }),
+      hasRoomForText ? Plot.text(cells, { ...place, text: "text", fill: { value: fills.map(inkOn), scale: null } }) : null,
+      Plot.cell(best, { ...place, stroke: "#fff", strokeWidth: 2, inset: Math.min(2, rowHeight / 8), ariaLabel: () => "best cell" }),
     ],
   });
+  byId("heat").append(element("figcaption", { id: "best-cell", class: "hint" }, [
+    best.length > 0 ? `Outlined: ${best[0].variant}. ${best[0].result}.` : "No variant of this GPU meets the constraints.",
+  ]));
 }
 
 function startSweep() {
-  /** @type {{maps: HeatMap[], tables: PlainTable[], notes: string[]}} */
+  /** @type {SweepData} */
   const page = pageData();
   showAppendix(page);
-  if (page.maps.length === 0) return showNoChart("heat", "No setting was varied.");
-  fillSelect("map", page.maps.map((map) => `${map.device}: ${[map.x.key, map.y.key].filter(Boolean).join(" × ")}`));
-  fillSelect("figure", sweptFigures.map((figure) => figure.label));
-  keepDrawn(["map", "figure"], () => drawHeat(page.maps[Number(control("map").value)], sweptFigures[Number(control("figure").value)]));
+  byId("heat-controls").hidden = byId("heat-section").hidden = page.maps.length === 0;
+  if (page.maps.length === 0) return;
+  byId("cell-note").textContent = page.cell_note;
+  fillSelect("map", page.maps.map((map) => map.device));
+  fillSelect("figure", page.figures);
+  control("figure").value = String(page.ranked_figure);
+  keepDrawn(["map", "figure"], () => drawHeat(page, page.maps[Number(control("map").value)], Number(control("figure").value)));
 }
 
 startSweep();

@@ -67,15 +67,6 @@ function percent(share) {
 }
 
 /**
- * @param {string} text
- * @param {number} length
- */
-function clipped(text, length) {
-  const letters = Array.from(text);
-  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : text;
-}
-
-/**
  * @param {Maybe} value
  * @param {(value: number) => string} format
  * @returns {Cell}
@@ -96,17 +87,24 @@ function fillSelect(id, labels) {
 
 /**
  * Text between backticks is set as code.
+ * @param {string} line
+ */
+function withCode(line) {
+  return line.split(/`([^`]+)`/).map((part, i) => (i % 2 ? element("code", {}, [part]) : part));
+}
+
+/**
  * @param {string} id
  * @param {string[]} lines
  */
 function showList(id, lines) {
-  const partsOf = (/** @type {string} */ line) => line.split(/`([^`]+)`/).map((part, i) => (i % 2 ? element("code", {}, [part]) : part));
-  byId(id).replaceChildren(...lines.map((line) => element("li", {}, partsOf(line))));
+  byId(id).replaceChildren(...lines.map((line) => element("li", {}, withCode(line))));
 }
 
-/** @param {{title: string, value: string, detail: string}[]} cards */
+/** @param {Card[]} cards */
 function showCards(cards) {
   const parts = cards.map((card) => [element("dt", {}, [card.title]), element("dd", {}, [card.value]), element("dd", {}, [card.detail])]);
+  byId("cards").classList.toggle("in-threes", cards.length > 4);
   byId("cards").replaceChildren(...parts.map((children) => element("div", {}, children)));
 }
 
@@ -127,7 +125,7 @@ function cellElement(cell) {
   const node = element("td", cell.value === undefined ? {} : { class: "figure", "data-value": String(cell.value) });
   if (cell.title) node.title = cell.title;
   if (cell.choose) {
-    node.appendChild(element("button", { type: "button" }, [cell.text])).addEventListener("click", cell.choose);
+    node.appendChild(element("button", { type: "button", "data-key": cell.key || cell.text }, [cell.text])).addEventListener("click", cell.choose);
   } else {
     node.textContent = cell.text;
   }
@@ -135,7 +133,8 @@ function cellElement(cell) {
 }
 
 /**
- * A table that sorts by a click on a title. The holder keeps the order across redraws. Columns with no value are left out.
+ * A table that sorts by a click on a title. The holder keeps the order, the scroll position and the focus across redraws.
+ * Columns with no value are left out.
  * @param {HTMLElement} holder
  * @param {string[]} titles
  * @param {Cell[][]} rows
@@ -151,8 +150,8 @@ function showTable(holder, titles, rows) {
     const order = holder.dataset.order || "";
     heads.forEach((head) => head.removeAttribute("aria-sort"));
     heads[kept.indexOf(column)].setAttribute("aria-sort", order);
-    lines.sort((a, b) => compareCells(a.row[column], b.row[column], order === "ascending" ? 1 : -1));
-    for (const line of lines) body.append(line.node);
+    const sorted = [...lines].sort((a, b) => compareCells(a.row[column], b.row[column], order === "ascending" ? 1 : -1));
+    for (const line of sorted) body.append(line.node);
   };
   heads.forEach((head, position) => {
     const title = titles[kept[position]];
@@ -163,8 +162,21 @@ function showTable(holder, titles, rows) {
     });
   });
   sort();
+  const focused = holder.querySelector("button:focus")?.getAttribute("data-key");
+  const { scrollTop, scrollLeft } = holder;
   holder.replaceChildren(element("table", {}, [element("thead", {}, [element("tr", {}, heads)]), body]));
+  holder.hidden = rows.length === 0;
+  holder.scrollTo(scrollLeft, scrollTop);
+  [...body.querySelectorAll("button")].find((button) => button.dataset.key === focused)?.focus({ preventScroll: true });
   return lines;
+}
+
+/**
+ * @param {{node: HTMLElement}[]} lines
+ * @param {(position: number) => boolean} isChosen By the row's place in the order given, whatever the table is sorted by.
+ */
+function markChosenRows(lines, isChosen) {
+  lines.forEach((line, position) => isChosen(position) && line.node.setAttribute("aria-current", "true"));
 }
 
 /**
@@ -181,6 +193,16 @@ function showAppendix(page) {
   byId("notes-section").hidden = page.notes.length === 0;
 }
 
+/** The bar of controls stays at the top, and a browser counts what lies under it as in view. */
+function keepFocusInView() {
+  const bar = document.querySelector(".controls.main");
+  document.addEventListener("focusin", ({ target }) => {
+    if (!bar || !(target instanceof HTMLElement) || !target.closest("main")) return;
+    const covered = bar.getBoundingClientRect().bottom - target.getBoundingClientRect().top;
+    if (covered > 0 && target.matches(":focus-visible")) window.scrollBy(0, -covered - 8);
+  });
+}
+
 /**
  * Draws now, and again for print and when one of the controls or the width of the page changes.
  * @param {string[]} ids
@@ -188,6 +210,11 @@ function showAppendix(page) {
  */
 function keepDrawn(ids, draw) {
   for (const id of ids) byId(id).addEventListener("input", draw);
+  keepFocusInView();
+  // After Back, a browser puts the earlier choices into the controls and sends no event from them.
+  const choices = () => JSON.stringify(ids.map((id) => control(id).value));
+  let drawnChoices = "";
+  window.addEventListener("pageshow", () => setTimeout(() => choices() !== drawnChoices && draw()));
   for (const event of ["beforeprint", "afterprint"]) {
     window.addEventListener(event, () => {
       document.body.classList.toggle("printing", event === "beforeprint");
@@ -201,4 +228,5 @@ function keepDrawn(ids, draw) {
     draw();
   });
   draw();
+  drawnChoices = choices();
 }

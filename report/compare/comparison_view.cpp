@@ -27,14 +27,12 @@ bool counts_tokens(const Comparison& comparison) {
 }
 
 /// Each column beside its cell, so that the two cannot drift apart.
-std::vector<std::pair<Column, Cell>> candidate_cells(const Comparison& comparison, const Candidate& c) {
-  const bool priced =
-      std::ranges::any_of(comparison.candidates, [](const Candidate& any) { return any.offer.has_value(); });
+std::vector<std::pair<Column, Cell>> candidate_cells(const Comparison& comparison, const Candidate& c, bool priced,
+                                                     const CostScale& scale) {
   const bool counts = comparison.assumptions.required_runs_per_day.has_value();
-  const auto if_priced = [&](const char* title) { return priced ? title : ""; };
+  const auto if_priced = [&](const std::string& title) { return priced ? title : ""; };
   const auto money = [&](std::optional<double> amount) { return money_cell(amount, comparison.currency); };
   const auto seconds = [](std::optional<double> time_s) { return quantity_cell(time_s, Dimension::seconds); };
-  const bool per_million = is_priced_per_million(least_cost_per_run(comparison));
   std::vector<std::pair<Column, Cell>> cells{
       {{"GPU", "device"}, text_cell(c.device.spec)},
       {{"time/run", "time_s"}, seconds(value_of(c.time_s))},
@@ -47,8 +45,8 @@ std::vector<std::pair<Column, Cell>> candidate_cells(const Comparison& compariso
       {{if_priced("price"), "price"}, price_cell(c.offer, comparison.currency)},
       {{"", "terms"}, text_cell(c.offer ? std::string(name_of(c.offer->terms)) : "")},
       {{"", "currency"}, text_cell(c.offer ? comparison.currency : "")},
-      {{if_priced(per_million ? "cost/1M runs" : "cost/run"), "cost_per_run"},
-       run_cost_cell(value_of(c.cost_per_run), per_million, comparison.currency)},
+      {{if_priced(fmt::format("cost/{}", scale.unit)), "cost_per_run"},
+       run_cost_cell(value_of(c.cost_per_run), scale, comparison.currency)},
       {{"", "cost_low_per_run"}, money(low_of(c.cost_per_run))},
       {{"", "cost_high_per_run"}, money(high_of(c.cost_per_run))},
       {{"", "outlay"}, money(member_of(c.cost, &Cost::outlay))},
@@ -66,20 +64,6 @@ std::vector<std::pair<Column, Cell>> candidate_cells(const Comparison& compariso
   }
   cells.push_back({{"note", ""}, text_cell(c.on_pareto_front ? "Pareto front" : c.excluded)});
   return cells;
-}
-
-Table candidates_table(const Comparison& comparison, bool ranked) {
-  if (comparison.objective == Objective::throughput) return offers_table(comparison, ranked);
-  Table table;
-  for (std::size_t i = 0; i < comparison.candidates.size(); ++i) {
-    const Candidate& candidate = comparison.candidates[ranked ? comparison.ranking[i] : i];
-    std::vector<Cell>& row = table.rows.emplace_back();
-    for (auto& [column, cell] : candidate_cells(comparison, candidate)) {
-      if (i == 0) table.columns.push_back(std::move(column));
-      row.push_back(std::move(cell));
-    }
-  }
-  return table;
 }
 
 Table workloads_table(const Comparison& comparison) {
@@ -110,26 +94,53 @@ std::string comparison_text(const Comparison& comparison, const TextStyle& style
 
 }  // namespace
 
+Table candidates_table(const Comparison& comparison, bool ranked) {
+  if (comparison.objective == Objective::throughput) return offers_table(comparison, ranked);
+  const bool priced =
+      std::ranges::any_of(comparison.candidates, [](const Candidate& c) { return c.offer.has_value(); });
+  const CostScale scale = cost_scale_of(comparison);
+  Table table;
+  for (std::size_t i = 0; i < comparison.candidates.size(); ++i) {
+    const Candidate& candidate = comparison.candidates[ranked ? comparison.ranking[i] : i];
+    std::vector<Cell>& row = table.rows.emplace_back();
+    for (auto& [column, cell] : candidate_cells(comparison, candidate, priced, scale)) {
+      if (i == 0) table.columns.push_back(std::move(column));
+      row.push_back(std::move(cell));
+    }
+  }
+  return table;
+}
+
 Cell money_cell(std::optional<double> amount, std::string_view currency) {
   Cell cell = amount_cell(amount);
   if (cell.number) cell.text = format_money(*amount, currency);
   return cell;
 }
 
-Cell run_cost_cell(std::optional<double> per_run, bool per_million, std::string_view currency) {
-  Cell cell = money_cell(per_run, currency);
-  if (cell.number && per_million) cell.text = format_money(*per_run * 1e6, currency);
-  return cell;
+CostScale cost_scale_for(double least_per_run) {
+  return least_per_run < 0.01 ? CostScale{1e6, "1M runs", "a million runs"} : CostScale{};
 }
 
-double least_cost_per_run(const Comparison& comparison) {
+CostScale cost_scale_of(const Comparison& comparison) {
   double least = HUGE_VAL;
   for (const Candidate& candidate : comparison.candidates)
     least = std::min(least, value_of(candidate.cost_per_run).value_or(least));
-  return least;
+  return cost_scale_for(least);
 }
 
-std::string comparison_page(const Comparison& comparison, const PageOrigin& origin) {
+Cell run_cost_cell(std::optional<double> per_run, const CostScale& scale, std::string_view currency) {
+  Cell cell = money_cell(per_run, currency);
+  if (cell.number) cell.text = format_money(*per_run * scale.runs, currency);
+  return cell;
+}
+
+Comparison with_names(Comparison comparison) {
+  for (Candidate& candidate : comparison.candidates) candidate.device.spec = device_label(candidate.device);
+  return comparison;
+}
+
+std::string comparison_page(const Comparison& study, const PageOrigin& origin) {
+  const Comparison comparison = with_names(study);
   std::vector<std::string> notes = comparison.notes;
   if (const std::string margin = break_even_sentence(comparison); !margin.empty()) notes.insert(notes.begin(), margin);
   return study_page({recommendation_sentence(comparison),

@@ -16,8 +16,13 @@ std::string render_comparison(const Comparison& comparison, Format format, const
 void write_comparison(JsonWriter& json, const Comparison& comparison);
 
 /// The same as one HTML file.
-std::string comparison_page(const Comparison& comparison, const PageOrigin& origin);
+std::string comparison_page(const Comparison& study, const PageOrigin& origin);
 
+/// For pages: the same comparison, whose sentences and tables give the GPUs' names in place of their specs.
+Comparison with_names(Comparison comparison);
+
+/// A row for each candidate, the best first or in the order asked.
+Table candidates_table(const Comparison& comparison, bool ranked);
 /// Of a ranking by throughput: what each offer buys, the best first or in the order asked.
 Table offers_table(const Comparison& comparison, bool ranked);
 /// Of each application on each candidate, over the GPU that it was profiled on.
@@ -31,12 +36,19 @@ std::string break_even_sentence(const Comparison& comparison);
 std::string assumptions_sentence(const Comparison& comparison);
 
 Cell money_cell(std::optional<double> amount, std::string_view currency);
-/// Nobody reads money in fractions of a cent.
-inline bool is_priced_per_million(double least_per_run) { return least_per_run < 0.01; }
+
+/// For how many runs a cost is shown to people, since nobody reads money in fractions of a cent.
+struct CostScale {
+  double runs = 1;
+  std::string_view unit = "run";     ///< In a title.
+  std::string_view words = "a run";  ///< In a sentence.
+};
+
+CostScale cost_scale_for(double least_per_run);
+CostScale cost_scale_of(const Comparison& comparison);
 /// Its number stays that of one run.
-Cell run_cost_cell(std::optional<double> per_run, bool per_million, std::string_view currency);
-/// Infinite without prices.
-double least_cost_per_run(const Comparison& comparison);
+Cell run_cost_cell(std::optional<double> per_run, const CostScale& scale, std::string_view currency);
+
 /// "$25,000", "2.49 EUR/h".
 std::string offer_text(const Offer& offer, std::string_view currency);
 

@@ -10,12 +10,8 @@
 namespace portent::procurement {
 namespace {
 
-bool counts_million_runs(const Comparison& comparison) {
-  return comparison.objective == Objective::cost && is_priced_per_million(least_cost_per_run(comparison));
-}
-
 std::string runs_words(const Comparison& comparison) {
-  return counts_million_runs(comparison) ? "a million runs" : "a run";
+  return std::string((comparison.objective == Objective::cost ? cost_scale_of(comparison) : CostScale{}).words);
 }
 
 std::string figure_words(const Comparison& comparison, const Candidate& candidate) {
@@ -29,7 +25,7 @@ std::string figure_words(const Comparison& comparison, const Candidate& candidat
   }
   const bool whole_service = comparison.assumptions.required_runs_per_day.has_value();
   if (whole_service) return format_money(candidate.cost->total, comparison.currency);
-  return format_money(figure * (counts_million_runs(comparison) ? 1e6 : 1), comparison.currency);
+  return run_cost_cell(figure, cost_scale_of(comparison), comparison.currency).text;
 }
 
 std::string merit_words(const Comparison& comparison) {

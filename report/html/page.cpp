@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 
 #include "base/io/embedded.hpp"
@@ -53,7 +54,35 @@ std::string filled_template(std::string_view text, const std::map<std::string_vi
   return result.append(text);
 }
 
+void write_page_cell(JsonWriter& json, const Cell& cell) {
+  json.begin_object().field("text", page_text(cell));
+  if (cell.is_numeric) json.field("value", cell.number);
+  json.end_object();
+}
+
 }  // namespace
+
+std::string page_text(const Cell& cell) {
+  return cell.is_numeric ? boost::replace_all_copy(boost::replace_all_copy(cell.text, " us", " µs"), " uJ", " µJ")
+                         : cell.text;
+}
+
+void write_page_table(JsonWriter& json, const TitledTable& titled) {
+  std::vector<std::size_t> shown;
+  json.begin_object().field("title", titled.title).key("columns").begin_array();
+  for (std::size_t i = 0; i < titled.table.columns.size(); ++i) {
+    if (titled.table.columns[i].title.empty()) continue;
+    json.value(titled.table.columns[i].title);
+    shown.push_back(i);
+  }
+  json.end_array().key("rows").begin_array();
+  for (const std::vector<Cell>& row : titled.table.rows) {
+    json.begin_array();
+    for (const std::size_t i : shown) write_page_cell(json, i < row.size() ? row[i] : Cell{});
+    json.end_array();
+  }
+  json.end_array().end_object();
+}
 
 std::string html_page(const PageContent& content, const PageOrigin& origin) {
   const std::string licences =

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/formats/json_writer.hpp"
 #include "report/html/pages.hpp"
 
 namespace portent {
@@ -17,6 +18,11 @@ struct PageContent {
   std::vector<std::string_view> script_files;
   std::string data_json;  ///< For the scripts; types.d.ts describes it.
 };
+
+/// The cell's text, with the micro sign that the charts use.
+std::string page_text(const Cell& cell);
+/// One object with the columns that people see, as PlainTable in types.d.ts.
+void write_page_table(JsonWriter& json, const TitledTable& titled);
 
 /// One HTML file with its styles, scripts and data inside.
 std::string html_page(const PageContent& content, const PageOrigin& origin);

@@ -6,29 +6,6 @@
 namespace portent {
 namespace {
 
-void write_page_cell(JsonWriter& json, const Cell& cell) {
-  json.begin_object().field("text", cell.text);
-  if (cell.is_numeric) json.field("value", cell.number);
-  json.end_object();
-}
-
-void write_page_table(JsonWriter& json, const TitledTable& titled) {
-  std::vector<std::size_t> shown;
-  json.begin_object().field("title", titled.title).key("columns").begin_array();
-  for (std::size_t i = 0; i < titled.table.columns.size(); ++i) {
-    if (titled.table.columns[i].title.empty()) continue;
-    json.value(titled.table.columns[i].title);
-    shown.push_back(i);
-  }
-  json.end_array().key("rows").begin_array();
-  for (const std::vector<Cell>& row : titled.table.rows) {
-    json.begin_array();
-    for (const std::size_t i : shown) write_page_cell(json, i < row.size() ? row[i] : Cell{});
-    json.end_array();
-  }
-  json.end_array().end_object();
-}
-
 /// Closes the page's object with what every such page ends on.
 std::string with_appendix(JsonWriter& json, const std::vector<TitledTable>& tables,
                           const std::vector<std::string>& notes) {
@@ -39,6 +16,16 @@ std::string with_appendix(JsonWriter& json, const std::vector<TitledTable>& tabl
 
 void write_heat_axis(JsonWriter& json, std::string_view name, const HeatAxis& axis) {
   json.key(name).begin_object().field("key", axis.key).field("values", axis.values).end_object();
+}
+
+/// A map has thousands of spots, so each is an array.
+void write_heat_layer(JsonWriter& json, const HeatLayer& layer) {
+  json.field("best", layer.best).key("spots").begin_array();
+  for (const HeatSpot& spot : layer.spots) {
+    json.begin_array().value(spot.figure.number).value(page_text(spot.figure)).value(spot.is_ruled_out);
+    json.value(spot.settings).end_array();
+  }
+  json.end_array();
 }
 
 }  // namespace
@@ -75,16 +62,17 @@ std::string study_page(const StudyPage& page, const PageOrigin& origin) {
 
 std::string sweep_page(const SweepPage& page, const PageOrigin& origin) {
   JsonWriter json(0);
-  json.begin_object().key("maps").begin_array();
+  json.begin_object().field("keys", page.keys).field("figures", page.figures);
+  json.field("ranked_figure", page.ranked_figure).field("cell_note", page.cell_note).key("maps").begin_array();
   for (const HeatMap& map : page.maps) {
-    json.begin_object().field("device", map.device).field("held", map.held);
+    json.begin_object().field("device", map.device);
     write_heat_axis(json, "x", map.x);
     write_heat_axis(json, "y", map.y);
-    json.field("time_s", map.time_s).field("energy_j", map.energy_j).end_object();
+    json.objects("layers", map.layers, [&](const HeatLayer& layer) { write_heat_layer(json, layer); }).end_object();
   }
   return html_page({.kind = "sweep",
                     .headline = page.headline,
-                    .lead = "Every figure is a prediction. Point at a cell for its settings.",
+                    .lead = page.lead,
                     .body_file = "sweep.html",
                     .script_files = {"sweep.js"},
                     .data_json = with_appendix(json.end_array(), page.tables, page.notes)},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,18 +46,34 @@ struct HeatAxis {
   std::vector<double> values;  ///< Rising; about 60 at most, so that cells stay visible.
 };
 
+/// The best of the variants that one cell of a map covers.
+struct HeatSpot {
+  Cell figure;                   ///< Without a number where none could be evaluated.
+  std::vector<double> settings;  ///< As in SweepPage::keys.
+  bool is_ruled_out = false;
+};
+
+/// One figure over a map.
+struct HeatLayer {
+  std::vector<HeatSpot> spots;      ///< Row by row: x runs fastest.
+  std::optional<std::size_t> best;  ///< Absent if all are ruled out.
+};
+
 /// One device over two swept settings. With one setting, `y` is empty and there is one row.
 struct HeatMap {
   std::string device;
   HeatAxis x;
   HeatAxis y;
-  std::string held;  ///< What the other settings are, for people: "sms=108", "best over l2_mib"; may be empty.
-  std::vector<std::optional<double>> time_s;    ///< Row by row: x runs fastest.
-  std::vector<std::optional<double>> energy_j;  ///< The same; may be empty.
+  std::vector<HeatLayer> layers;  ///< As in SweepPage::figures.
 };
 
 struct SweepPage {
   std::string headline;  ///< The answer in a sentence.
+  std::string lead;
+  std::vector<std::string> keys;     ///< The varied settings.
+  std::vector<std::string> figures;  ///< "Time", "Energy".
+  std::size_t ranked_figure = 0;     ///< The page opens on it, and on the first map.
+  std::string cell_note;             ///< What a cell stands for, where it covers several variants.
   std::vector<HeatMap> maps;
   std::vector<TitledTable> tables;
   std::vector<std::string> notes;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "devices/spec.hpp"
 #include "report/compare/comparison_view.hpp"
 #include "report/html/page.hpp"
 #include "report/predict/prediction_view.hpp"
@@ -14,11 +13,10 @@ namespace {
 
 using Ranking = std::vector<const DevicePrediction*>;
 
-/// With the micro sign that the charts use, and a space that does not break.
+/// With a space that does not break.
 std::string seconds_text(double time_s) {
-  const std::string text = format_quantity(time_s, Dimension::seconds);
-  const std::size_t space = text.find(' ');
-  return fmt::format("{}\u00a0{}", text.substr(0, space), text.ends_with("us") ? "µs" : text.substr(space + 1));
+  std::string text = page_text(quantity_cell(time_s, Dimension::seconds));
+  return text.replace(text.find(' '), 1, "\u00a0");
 }
 
 /// Where kernels are next to none of the run, naming a winner would send a buyer after nothing.
@@ -68,16 +66,16 @@ std::string limit_sentence(const DevicePrediction& best) {
 }
 
 std::string report_lead(const Report& report, const Ranking& ranked) {
-  const std::string failure = failure_of(report.trace, *ranked.front());
+  const std::string failure = failure_of(*report.trace, *ranked.front());
   return fmt::format("Predicted from a profile of {}.{}{}{}",
-                     counted(std::ssize(report.trace.kernels), "kernel", "kernels"), certainty_sentence(ranked),
+                     counted(std::ssize(report.trace->kernels), "kernel", "kernels"), certainty_sentence(ranked),
                      limit_sentence(*ranked.front()), failure.empty() ? "" : fmt::format(" {}.", failure));
 }
 
 std::string purchase_headline(const procurement::Comparison& comparison) {
   const auto& choice = comparison.recommendation;
   if (!choice) return "None of these GPUs meets the constraints";
-  const auto label = [&](std::size_t index) { return device_label(comparison.candidates[index].device); };
+  const auto label = [&](std::size_t index) { return procurement::label_of(comparison.candidates[index]); };
   if (choice->too_close_to_call && choice->runner_up) {
     return fmt::format("Too close to call: the {} or the {}", label(choice->best), label(*choice->runner_up));
   }
@@ -91,22 +89,17 @@ std::string purchase_lead(const procurement::Comparison& comparison) {
 
 }  // namespace
 
-std::string device_label(const Device& device) {
-  const auto overrides = split_spec(device.spec).overrides;
-  return overrides ? fmt::format("{} ({})", device.name, *overrides) : device.name;
-}
-
 std::string report_page(const Report& report, const PageOrigin& origin) {
   const Ranking ranked = ranked_devices(report.prediction);
-  const auto& purchase = report.comparison;
-  return html_page(
-      {.kind = "prediction",
-       .headline = purchase ? purchase_headline(*purchase) : report_headline(report.prediction, ranked),
-       .lead = purchase ? purchase_lead(*purchase) : report_lead(report, ranked),
-       .body_file = "report.html",
-       .script_files = {"report_gpus.js", "report_kernels.js", "report_kernel.js", "report_advice.js", "report.js"},
-       .data_json = report_data(report)},
-      origin);
+  return html_page({.kind = "prediction",
+                    .headline = report.weighs_purchase ? purchase_headline(report.comparison)
+                                                       : report_headline(report.prediction, ranked),
+                    .lead = report.weighs_purchase ? purchase_lead(report.comparison) : report_lead(report, ranked),
+                    .body_file = "report.html",
+                    .script_files = {"report_gpus.js", "report_run.js", "report_kernels.js", "report_kernel.js",
+                                     "report_advice.js", "report.js"},
+                    .data_json = report_data(report)},
+                   origin);
 }
 
 }  // namespace portent

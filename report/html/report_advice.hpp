@@ -11,16 +11,24 @@
 
 namespace portent {
 
-/// What the report keeps of the study of a port to one GPU.
-struct DeviceAdvice {
-  std::size_t tuned_kernels = 0;                ///< So many of the longest kernels there were tuned.
-  std::map<std::size_t, advice::Chain> chains;  ///< By index in the trace, for those that have something to say.
-  std::vector<advice::Risk> risks;
+struct PageChain {
+  advice::Chain chain;
+  std::string bottleneck;    ///< May be empty.
+  std::string_view no_step;  ///< Why there is none.
 };
 
-/// The more devices, the fewer kernels get a chain on each, so that the page's size and cost stay bounded.
-std::vector<DeviceAdvice> advice_for_report(const PreparedRun& run, const std::vector<Device>& devices,
-                                            const std::vector<advice::Supposition>& suppositions = {});
+/// What `advise` and `port` say of the shown kernels on one GPU. Kernels go by their place among those.
+struct DeviceAdvice {
+  std::size_t tuned_kernels = 0;  ///< So many of the longest there have a chain.
+  std::map<std::size_t, PageChain> chains;
+  std::vector<advice::Risk> risks;
+  Vendor profiled_vendor = Vendor::nvidia;
+};
+
+/// `shown` is the run of some kernels of `whole`. The chains are those of `advise`; with `supposed` kernels, which that
+/// does not take, they are those of `port`.
+DeviceAdvice advice_on_device(const PreparedRun& shown, const Trace& whole, const Catalog& catalog,
+                              const Device& device, const std::vector<Kernel>* supposed, std::size_t tuned_kernels);
 
 /// Sentences that many kernels and devices share are written once and named by their index.
 class SentencePool {
@@ -33,7 +41,7 @@ class SentencePool {
   std::vector<std::string> sentences_;
 };
 
-/// The fields "tuned_kernels", "chains" and "risks". They name kernels by their index in the trace.
+/// The fields "tuned_kernels", "chains" and "risks".
 void write_page_advice(JsonWriter& json, const DeviceAdvice& advice, Vendor vendor, SentencePool& pool);
 
 }  // namespace portent

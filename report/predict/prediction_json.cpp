@@ -108,15 +108,22 @@ void write_prediction_basis(JsonWriter& json, const Trace& trace, const Predicti
   json.field("notes", notes);
 }
 
-void write_prediction_json(const Trace& trace, const Prediction& prediction, const TextSink& sink) {
+void write_prediction_json(const Trace& trace, const Prediction& prediction, const TextSink& sink,
+                           const KernelSource& kernel_source) {
   constexpr int depth_of_kernel_lists = 4;
+  constexpr std::size_t kernels_at_once = 1000;
   JsonWriter json(depth_of_kernel_lists);
   write_prediction_basis(json.begin_object(), trace, prediction);
   json.key("devices").begin_array();
   for (const DevicePrediction& device : prediction.devices) {
     write_device_totals(json.begin_object(), trace, prediction, device);
     json.key("kernels").begin_array();
-    for (std::size_t i = 0; i < device.kernels.size(); ++i) write_predicted_kernel(json, trace, device, i);
+    with_kernels(device, kernel_source, [&](const DevicePrediction& whole) {
+      for (std::size_t i = 0; i < whole.kernels.size(); ++i) {
+        write_predicted_kernel(json, trace, whole, i);
+        if ((i + 1) % kernels_at_once == 0) sink(json.take());
+      }
+    });
     sink(json.end_array().end_object().take());
   }
   sink(json.end_array().end_object().take());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/text.hpp"
 #include "report/predict/prediction_view.hpp"
@@ -63,16 +64,6 @@ void add_wall_time(RowBuilder& row, const Prediction& prediction, const DevicePr
   add_part("Host", "critical_host_s", &ApplicationTime::host_s);
 }
 
-/// "to 13%", "to 8% (60% of it)", "measured" or "no".
-Cell checked_cell(const DevicePrediction& device) {
-  if (!device.checked_share) return text_cell("");
-  if (!device.checked_error || *device.checked_share < 0.05) return text_cell("no");
-  const std::string error =
-      *device.checked_error > 0 ? fmt::format("to {:.0f}%", 100 * *device.checked_error) : "measured";
-  return text_cell(
-      *device.checked_share > 0.95 ? error : fmt::format("{} ({:.0f}% of it)", error, 100 * *device.checked_share));
-}
-
 void add_device_row(Table& table, const Trace& trace, const Prediction& prediction, const DevicePrediction& device) {
   RowBuilder row(table);
   const bool is_ranked = device.time_s && prediction.devices.size() > 1;
@@ -89,10 +80,9 @@ void add_device_row(Table& table, const Trace& trace, const Prediction& predicti
   if (prediction.tokens) {
     row.add({"Tokens/s", "tokens_per_s"}, quantity_cell(tokens_per_s(prediction, device), Dimension::count));
   }
-  const auto cannot_launch = [](const KernelPrediction& kernel) { return kernel.launch.cannot_launch; };
-  row.add({"Bound", "bound"}, bound_cell(device.bound, std::ranges::any_of(device.kernels, cannot_launch)));
+  row.add({"Bound", "bound"}, bound_cell(device.bound, device.missing && device.missing->any_cannot_launch));
   row.add({"", "failure"}, text_cell(failure_of(trace, device)));
-  row.add({"Checked", ""}, checked_cell(device));
+  row.add({"Checked", ""}, checked_cell(device.checked_share, device.checked_error));
   row.add({"", "checked_share"}, quantity_cell(device.checked_share, Dimension::fraction));
   row.add({"", "checked_error"}, quantity_cell(device.checked_error, Dimension::fraction));
   row.add({"If grids follow", "regridded_time_s"}, quantity_cell(device.regridded_time_s, Dimension::seconds));
@@ -197,10 +187,15 @@ std::string kernel_section(const Trace& trace, const Prediction& prediction, con
     text += fmt::format("and {}\n", counted(rest, "more kernel", "more kernels"));
   }
   const std::string reference = prediction.reference ? prediction.reference->id : "";
-  for (const std::size_t i : listed) {
-    if (!device.kernels[i].explanation || !device.kernels[i].time_s) continue;
-    text += fmt::format("\n{}\n{}", heading(short_kernel_name(trace.kernels[i].name) + ", one launch", view.style),
-                        explanation_text(device.kernels[i], reference, device.device.id, view.style));
+  std::vector<std::string_view> names;
+  names.reserve(listed.size());
+  for (const std::size_t i : listed) names.emplace_back(trace.kernels[i].name);
+  const std::vector<std::string> labels = short_kernel_names(names);
+  for (std::size_t place = 0; place < listed.size(); ++place) {
+    const KernelPrediction& kernel = device.kernels[listed[place]];
+    if (!kernel.explanation || !kernel.time_s) continue;
+    text += fmt::format("\n{}\n{}", heading(labels[place] + ", one launch", view.style),
+                        explanation_text(kernel, reference, device.device.id, view.style));
   }
   return text;
 }
@@ -217,21 +212,34 @@ void write_prediction_text(const Trace& trace, const Prediction& prediction, con
   sink(failure_lines(trace, ranked));
   if (!ranked.empty()) sink(critical_path_lines(trace, *ranked.front(), view.style));
   if (!view.kernels) return;
-  for (const DevicePrediction* device : ranked) sink(kernel_section(trace, prediction, *device, view));
+  for (const DevicePrediction* device : ranked) {
+    with_kernels(*device, view.kernel_source,
+                 [&](const DevicePrediction& whole) { sink(kernel_section(trace, prediction, whole, view)); });
+  }
 }
 
 void write_prediction_csv(const Trace& trace, const Prediction& prediction, const PredictionView& view,
                           const TextSink& sink) {
+  constexpr std::size_t rows_at_once = 1000;
+  bool has_header = false;
+  Table table;
+  const auto flush = [&] {
+    const std::string text = render_csv(std::exchange(table, {}));
+    sink(std::string_view(text).substr(std::exchange(has_header, true) ? text.find('\n') + 1 : 0));
+  };
+  const auto write_kernels = [&](const DevicePrediction& device) {
+    for (std::size_t i = 0; i < device.kernels.size(); ++i) {
+      if (table.rows.size() == rows_at_once) flush();
+      add_kernel_row(table, trace, device, i);
+    }
+  };
   for (const DevicePrediction& device : prediction.devices) {
-    Table table;
     if (view.kernels) {
-      for (std::size_t i = 0; i < device.kernels.size(); ++i) add_kernel_row(table, trace, device, i);
+      with_kernels(device, view.kernel_source, write_kernels);
     } else {
       add_device_row(table, trace, prediction, device);
     }
-    const std::string text = render_csv(table);
-    const bool has_header_already = &device != &prediction.devices.front();
-    sink(std::string_view(text).substr(has_header_already ? text.find('\n') + 1 : 0));
+    flush();
   }
 }
 

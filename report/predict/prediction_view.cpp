@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "devices/spec.hpp"
+
 namespace portent {
 
 std::optional<double> value_of(const std::optional<Range>& range) {
@@ -29,13 +31,30 @@ std::optional<Resource> bound_of(const KernelPrediction& kernel) {
 }
 
 std::string failure_of(const Trace& trace, const DevicePrediction& device) {
-  const auto has_no_time = [](const KernelPrediction& kernel) { return !kernel.time_s && !kernel.is_unmeasured; };
-  const auto first = std::ranges::find_if(device.kernels, has_no_time);
-  if (first == device.kernels.end()) return "";
-  const auto others = std::ranges::count_if(device.kernels, has_no_time) - 1;
-  return fmt::format("{} {}: {}{}", short_kernel_name(trace.kernels[first - device.kernels.begin()].name),
-                     first->launch.cannot_launch ? "cannot launch" : "has no prediction", first->launch.failure,
+  if (!device.missing) return "";
+  const MissingKernels& missing = *device.missing;
+  const auto others = static_cast<std::int64_t>(missing.count) - 1;
+  return fmt::format("{} {}: {}{}", short_kernel_name(trace.kernels[missing.first].name),
+                     missing.first_cannot_launch ? "cannot launch" : "has no prediction", missing.reason,
                      others > 0 ? fmt::format(" (and {})", counted(others, "more kernel", "more kernels")) : "");
+}
+
+Cell checked_cell(std::optional<double> share, std::optional<double> error) {
+  if (!share) return text_cell("");
+  if (!error || *share < 0.05) return text_cell("no");
+  const std::string words = *error > 0 ? fmt::format("to {:.0f}%", 100 * *error) : "measured";
+  return text_cell(*share > 0.95 ? words : fmt::format("{} ({:.0f}% of it)", words, 100 * *share));
+}
+
+void with_kernels(const DevicePrediction& device, const KernelSource& source,
+                  const std::function<void(const DevicePrediction&)>& use) {
+  if (source) return use(source(device.device));
+  use(device);
+}
+
+std::string device_label(const Device& device) {
+  const auto overrides = split_spec(device.spec).overrides;
+  return overrides ? fmt::format("{} ({})", device.name, *overrides) : device.name;
 }
 
 const std::optional<Range>& ranked_time(const DevicePrediction& device) {

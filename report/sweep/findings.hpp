@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "report/compare/comparison_view.hpp"
 #include "report/sweep/sweep_view.hpp"
 
 namespace portent::sweep {
@@ -26,11 +29,15 @@ struct FindingList {
 
 /// A sweep's result, laid out for each format.
 struct Findings {
-  std::vector<FindingList> lists;  ///< Those that were asked for; the top comes first.
-  std::vector<HeatMap> maps;
+  procurement::CostScale cost_scale;            ///< One for all lists and maps.
+  std::vector<FindingList> lists;               ///< Those that were asked for; the top comes first.
+  std::map<std::int64_t, HeatCell> heat_cells;  ///< As Answers has them.
 };
 
 Findings findings_of(const SweepOutline& outline, const SweepResult& result);
+
+/// A page with the heat maps and a headline for people. `verdict` is the command's own first line.
+SweepPage mapped_page(const SweepOutline& outline, const Findings& findings, const std::string& verdict);
 
 /// One object, or for JSON Lines one for each finding.
 std::string findings_json(const SweepOutline& outline, const SweepResult& result, const Findings& findings,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "base/text.hpp"
 #include "report/compare/comparison_view.hpp"
@@ -18,25 +19,20 @@ Cell percent_change_cell(double percent) {
           .is_numeric = true};
 }
 
-bool costs_fractions_of_a_cent(const FindingList& list) {
-  return std::ranges::any_of(
-      list.findings, [](const SweepFinding& finding) { return procurement::is_priced_per_million(finding.row.cost); });
-}
-
-std::vector<Column> finding_columns(const SweepOutline& outline, bool per_million = false) {
+std::vector<Column> finding_columns(const SweepOutline& outline, const procurement::CostScale& scale) {
   std::vector<Column> columns{{"", "answer"}, {"Device", "device"}, {"", "gpu"}};
   for (const Axis& axis : outline.grid.axes) columns.push_back({"", axis.key});
   columns.insert(columns.end(), {{"Time", "time_s"}, {"Energy", "energy_j"}});
-  if (outline.has_prices) columns.push_back({per_million ? "Cost per 1M runs" : "Cost per run", "cost_per_run"});
+  if (outline.has_prices) columns.push_back({fmt::format("Cost per {}", scale.unit), "cost_per_run"});
   const bool varies = !outline.grid.axes.empty();
   columns.insert(columns.end(),
                  {{varies ? "Speed-up" : "", "speedup"}, {varies ? "Energy ratio" : "", "energy_ratio"}});
   return columns;
 }
 
-void add_finding_rows(Table& table, const SweepOutline& outline, const FindingList& list) {
+void add_finding_rows(Table& table, const SweepOutline& outline, const FindingList& list,
+                      const procurement::CostScale& scale) {
   const Grid& grid = outline.grid;
-  const bool per_million = costs_fractions_of_a_cent(list);
   for (const SweepFinding& finding : list.findings) {
     std::vector<Cell> cells{text_cell(std::string(list.key)), text_cell(finding.spec),
                             text_cell(grid.devices[grid.device_of(finding.row.variant)].spec)};
@@ -44,7 +40,7 @@ void add_finding_rows(Table& table, const SweepOutline& outline, const FindingLi
       cells.push_back(quantity_cell(value, Dimension::count));
     cells.insert(cells.end(), {quantity_cell(finding.row.time_s, Dimension::seconds),
                                quantity_cell(finding.row.energy_j, Dimension::joules)});
-    if (outline.has_prices) cells.push_back(procurement::run_cost_cell(finding.cost, per_million, outline.currency));
+    if (outline.has_prices) cells.push_back(procurement::run_cost_cell(finding.cost, scale, outline.currency));
     cells.insert(cells.end(), {ratio_cell(finding.speedup), ratio_cell(finding.energy_ratio)});
     table.rows.push_back(std::move(cells));
   }
@@ -68,8 +64,8 @@ std::vector<TitledTable> answer_tables(const SweepOutline& outline, const SweepR
   for (const FindingList& list : findings.lists) {
     if (list.findings.empty()) continue;
     add_finding_rows(
-        tables.emplace_back(TitledTable{list.title, {finding_columns(outline, costs_fractions_of_a_cent(list))}}).table,
-        outline, list);
+        tables.emplace_back(TitledTable{list.title, {finding_columns(outline, findings.cost_scale)}}).table, outline,
+        list, findings.cost_scale);
   }
   if (outline.question.sensitivity)
     tables.push_back({"What 1% more of a setting changes", sensitivity_table(outline.grid, result)});
@@ -79,8 +75,8 @@ std::vector<TitledTable> answer_tables(const SweepOutline& outline, const SweepR
 /// CSV holds one table: the sensitivities if they were asked for, and else every list of variants.
 std::string answers_csv(const SweepOutline& outline, const SweepResult& result, const Findings& findings) {
   if (outline.question.sensitivity) return render_csv(sensitivity_table(outline.grid, result));
-  Table table{finding_columns(outline)};
-  for (const FindingList& list : findings.lists) add_finding_rows(table, outline, list);
+  Table table{finding_columns(outline, findings.cost_scale)};
+  for (const FindingList& list : findings.lists) add_finding_rows(table, outline, list, findings.cost_scale);
   return render_csv(table);
 }
 
@@ -94,12 +90,10 @@ std::string sweep_headline(const SweepOutline& outline, const SweepResult& resul
 
 std::string answers_page(const SweepOutline& outline, const SweepResult& result, const Findings& findings,
                          const PageOrigin& origin) {
-  SweepPage page{sweep_headline(outline, result, findings), findings.maps, answer_tables(outline, result, findings),
-                 failure_lines(outline, result)};
-  if (!page.maps.empty() && page.maps.size() < outline.grid.devices.size()) {
-    page.notes.push_back(fmt::format("The maps show the first {} devices; the tables cover all.", page.maps.size()));
-  }
-  return sweep_page(page, origin);
+  SweepPage page = mapped_page(outline, findings, sweep_headline(outline, result, findings));
+  page.tables = answer_tables(outline, result, findings);
+  std::ranges::move(failure_lines(outline, result), std::back_inserter(page.notes));
+  return sweep_page(page, {outline.command.empty() ? origin.command : outline.command, origin.version});
 }
 
 }  // namespace

@@ -12,14 +12,6 @@
 namespace portent::procurement {
 namespace {
 
-/// Bounds add up as they are, as if the applications' errors on one GPU were all alike: the cautious case.
-void add_weighted(std::optional<Range>& sum, const std::optional<Range>& part, double weight) {
-  if (!sum || !part) return sum.reset();
-  sum->value += weight * part->value;
-  sum->low = sum->low && part->low ? std::optional(*sum->low + weight * *part->low) : std::nullopt;
-  sum->high = sum->high && part->high ? std::optional(*sum->high + weight * *part->high) : std::nullopt;
-}
-
 void add_mean_run(Candidate& candidate, const std::vector<Workload>& mix, std::size_t device) {
   candidate.time_s = candidate.energy_j = Range{0, 0, 0};
   RunLoad load;
@@ -149,15 +141,20 @@ double figure_or_infinity(const Candidate& candidate, Objective objective) {
   return figure ? figure->value : std::numeric_limits<double>::infinity();
 }
 
-void rank_candidates(Comparison& comparison) {
+std::vector<std::size_t> ranking_by(const Comparison& comparison, Objective objective) {
   const auto standing = [&](std::size_t index) {
     const Candidate& candidate = comparison.candidates[index];
-    return std::tuple(!candidate.excluded.empty(), figure_or_infinity(candidate, comparison.objective),
+    return std::tuple(!candidate.excluded.empty(), figure_or_infinity(candidate, objective),
                       figure_or_infinity(candidate, Objective::time), index);
   };
-  comparison.ranking.resize(comparison.candidates.size());
-  std::iota(comparison.ranking.begin(), comparison.ranking.end(), std::size_t{0});
-  std::ranges::sort(comparison.ranking, {}, standing);
+  std::vector<std::size_t> ranking(comparison.candidates.size());
+  std::iota(ranking.begin(), ranking.end(), std::size_t{0});
+  std::ranges::sort(ranking, {}, standing);
+  return ranking;
+}
+
+bool can_win(const Candidate& candidate, Objective objective) {
+  return candidate.excluded.empty() && figure_of(candidate, objective);
 }
 
 void mark_pareto_front(Comparison& comparison) {
@@ -175,9 +172,8 @@ void mark_pareto_front(Comparison& comparison) {
 
 std::optional<Recommendation> recommend(const Comparison& comparison) {
   const auto eligible = [&](std::size_t rank) {
-    if (rank >= comparison.ranking.size()) return false;
-    const Candidate& candidate = comparison.candidates[comparison.ranking[rank]];
-    return candidate.excluded.empty() && figure_of(candidate, comparison.objective);
+    return rank < comparison.ranking.size() &&
+           can_win(comparison.candidates[comparison.ranking[rank]], comparison.objective);
   };
   if (!eligible(0)) return std::nullopt;
   Recommendation choice{comparison.ranking[0]};
@@ -291,6 +287,12 @@ void note_lower_limits(Comparison& comparison, const Comparison& capped) {
   }
 }
 
+std::optional<std::size_t> best_by(const Comparison& comparison, Objective objective) {
+  const std::vector<std::size_t> ranking = ranking_by(comparison, objective);
+  if (ranking.empty() || !can_win(comparison.candidates[ranking.front()], objective)) return std::nullopt;
+  return ranking.front();
+}
+
 const std::optional<Range>& figure_of(const Candidate& candidate, Objective objective) {
   if (objective == Objective::throughput) return candidate.run_interval_s;
   if (objective == Objective::cost) return candidate.cost_per_run;
@@ -322,7 +324,7 @@ Comparison compare(std::vector<Workload> mix, const std::vector<Device>& devices
     for (std::size_t i = 0; i < devices.size(); ++i)
       comparison.candidates.push_back(assess_candidate(comparison, devices[i], i, prices));
   }
-  rank_candidates(comparison);
+  comparison.ranking = ranking_by(comparison, comparison.objective);
   mark_pareto_front(comparison);
   comparison.recommendation = recommend(comparison);
   comparison.notes = comparison_notes(comparison, priced);

@@ -71,6 +71,9 @@ void note_lower_limits(Comparison& comparison, const Comparison& capped);
 /// The spec, and in a ranking by throughput the offer's name.
 std::string label_of(const Candidate& candidate);
 
+/// The candidate that a ranking by this objective would recommend, if any.
+std::optional<std::size_t> best_by(const Comparison& comparison, Objective objective);
+
 /// Less is better.
 const std::optional<Range>& figure_of(const Candidate& candidate, Objective objective);
 

@@ -19,24 +19,6 @@ double gpus_in_run(const Trace& trace) {
   return std::max(1.0, static_cast<double>(used.size()));
 }
 
-/// Waiting and launching are not work that a unit could do faster at its ceiling.
-double busiest_unit_s(const Estimate& launch) {
-  double busiest_s = 0;
-  for (const Resource resource : all_resources) {
-    if (resource == Resource::latency || resource == Resource::launch) continue;
-    busiest_s = std::max(busiest_s, launch.demand_s[resource]);
-  }
-  return std::min(busiest_s, launch.time_s);
-}
-
-std::optional<double> efficiency_on(const Trace& trace, const DevicePrediction& device) {
-  double at_ceiling_s = 0;
-  for (std::size_t i = 0; i < trace.kernels.size(); ++i) {
-    at_ceiling_s += busiest_unit_s(device.kernels[i].launch) * static_cast<double>(trace.kernels[i].launches);
-  }
-  return at_ceiling_s > 0 ? std::optional(std::min(at_ceiling_s / device.time_s->value, 1.0)) : std::nullopt;
-}
-
 /// Work from before the trace draws what the recorded kernels do, and the rest of the wall time is idle.
 Range whole_run_energy(Range energy_j, const DevicePrediction& device, double gpus) {
   if (!device.wall_s) return energy_j;
@@ -56,15 +38,13 @@ Run run_on(const Trace& trace, const DevicePrediction& device, double gpus) {
         .efficiency = 0.0,
         .failure = fmt::format("needs {}{:.1f} GiB of memory", needed.is_derived() ? "at least " : "", *needed / gibi)};
   }
-  for (std::size_t i = 0; i < device.kernels.size(); ++i) {
-    const KernelPrediction& kernel = device.kernels[i];
-    if (kernel.time_s || kernel.is_unmeasured) continue;
-    return {.efficiency = kernel.launch.cannot_launch ? std::optional(0.0) : std::nullopt,
-            .failure = fmt::format("{} has no time ({})", quote(trace.kernels[i].name), kernel.launch.failure)};
+  if (const std::optional<MissingKernels>& missing = device.missing) {
+    return {.efficiency = missing->first_cannot_launch ? std::optional(0.0) : std::nullopt,
+            .failure = fmt::format("{} has no time ({})", quote(trace.kernels[missing->first].name), missing->reason)};
   }
   if (!device.time_s || device.time_s->value <= 0) return {.failure = "takes no time on the GPU"};
   Run run{.time_s = device.wall_s ? device.wall_s : device.time_s,
-          .efficiency = efficiency_on(trace, device),
+          .efficiency = device.efficiency,
           .warnings = device.warnings};
   if (device.application) run.host_s = device.application->host_s;
   if (device.checked_share.value_or(1) < 0.5) {

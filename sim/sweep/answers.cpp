@@ -11,19 +11,21 @@ constexpr std::size_t untrimmed_rows = 64;
 
 auto rank_by(procurement::Objective objective) {
   return [objective](const SweepRow& row) {
-    return std::tuple(row.figure(objective), row.time_s, row.energy_j, row.variant);
+    return std::tuple(!row.meets_constraints, row.figure(objective), row.time_s, row.energy_j, row.variant);
   };
 }
 
 procurement::ParetoPoint pareto_point_of(const SweepRow& row) { return {row.time_s, row.energy_j, row.cost}; }
 
-template <class Key>
-void keep_better_row(std::map<Key, SweepRow>& best, Key key, const SweepRow& row, procurement::Objective objective) {
-  SweepRow& held = best.try_emplace(key, row).first->second;
-  if (rank_by(objective)(row) < rank_by(objective)(held)) held = row;
+void keep_better_row(SweepRow& held, const SweepRow& row, procurement::Objective objective) {
+  if (ranks_before(row, held, objective)) held = row;
 }
 
 }  // namespace
+
+bool ranks_before(const SweepRow& a, const SweepRow& b, procurement::Objective objective) {
+  return rank_by(objective)(a) < rank_by(objective)(b);
+}
 
 void Answers::offer(const SweepRow& row) {
   if (question_.heat_maps) offer_heat_cell(row);
@@ -37,17 +39,19 @@ void Answers::offer(const SweepRow& row) {
     front_.push_back(row);
     if (front_.size() >= 2 * settled_front_ + untrimmed_rows) front();
   }
-  if (question_.max_slowdown)
-    keep_better_row(least_energy_, grid_->device_of(row.variant), row, procurement::Objective::energy);
+  if (!question_.max_slowdown) return;
+  keep_better_row(least_energy_.try_emplace(grid_->device_of(row.variant), row).first->second, row,
+                  procurement::Objective::energy);
 }
 
 void Answers::offer_heat_cell(const SweepRow& row) {
   const std::size_t shown = std::min<std::size_t>(grid_->axes.size(), 2);
-  if (shown == 0 || grid_->device_of(row.variant) >= heat_map_devices) return;
-  for (std::size_t axis = 0; axis < shown; ++axis) {
-    if (grid_->position(row.variant, axis) % heat_map_step(grid_->axes[axis]) != 0) return;
-  }
-  keep_better_row(heat_cells_, row.variant - row.variant % grid_->stride(shown - 1), row, question_.by);
+  if (shown == 0) return;
+  std::int64_t first = row.variant - row.variant % grid_->stride(shown - 1);
+  for (std::size_t axis = 0; axis < shown; ++axis)
+    first -= grid_->position(row.variant, axis) % heat_map_step(grid_->axes[axis]) * grid_->stride(axis);
+  HeatCell& cell = heat_cells_.try_emplace(first, HeatCell{row, row, row}).first->second;
+  for (std::size_t i = 0; i < cell.size(); ++i) keep_better_row(cell.at(i), row, swept_objectives.at(i));
 }
 
 void Answers::trim_top() {
@@ -81,7 +85,7 @@ std::vector<SweepRow> Answers::kept() {
   const std::vector<SweepRow>& undominated = front();
   rows.insert(rows.end(), undominated.begin(), undominated.end());
   for (const auto& entry : least_energy_) rows.push_back(entry.second);
-  for (const auto& entry : heat_cells_) rows.push_back(entry.second);
+  for (const auto& entry : heat_cells_) rows.insert(rows.end(), entry.second.begin(), entry.second.end());
   std::ranges::sort(rows, {}, &SweepRow::variant);
   rows.erase(std::ranges::unique(rows, {}, &SweepRow::variant).begin(), rows.end());
   return rows;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -38,11 +39,18 @@ struct SweepQuestion {
   bool intervals = false;  ///< Streamed rows carry theirs, and the bottleneck. Shards do not hold this.
 };
 
-/// Heat maps show the first two axes of this many devices, at no more than `heat_map_side` values of each.
-inline constexpr std::size_t heat_map_devices = 12;
+/// Heat maps show the first two axes, in no more than this many cells each.
 inline constexpr std::int64_t heat_map_side = 60;
-/// A map takes every so many values of the axis.
+/// A cell covers so many values of the axis.
 inline std::int64_t heat_map_step(const Axis& axis) { return (axis.count + heat_map_side - 1) / heat_map_side; }
+
+/// Of the variants that a cell covers, the best in time, in energy and in cost.
+using HeatCell = std::array<SweepRow, 3>;
+inline constexpr std::array swept_objectives{procurement::Objective::time, procurement::Objective::energy,
+                                             procurement::Objective::cost};
+
+/// The order of every answer. A variant that meets the constraints comes before any that does not.
+bool ranks_before(const SweepRow& a, const SweepRow& b, procurement::Objective objective);
 
 /// Keeps the few rows that answer the question. Ties go to the lower variant, so the answers do not depend on the
 /// order of the offers: threads and shards each keep their own and offer those rows again.
@@ -69,8 +77,8 @@ class Answers {
   const std::vector<SweepRow>& front();
   /// By device.
   const std::map<std::size_t, SweepRow>& least_energy() const { return least_energy_; }
-  /// The best row over the other axes, by the first variant that has the cell's device and values.
-  const std::map<std::int64_t, SweepRow>& heat_cells() const { return heat_cells_; }
+  /// By the first variant that the cell covers.
+  const std::map<std::int64_t, HeatCell>& heat_cells() const { return heat_cells_; }
 
  private:
   bool keeps_more_than_top() const { return question_.pareto || question_.max_slowdown || question_.heat_maps; }
@@ -85,7 +93,7 @@ class Answers {
   std::vector<SweepRow> front_;
   std::size_t settled_front_ = 0;
   std::map<std::size_t, SweepRow> least_energy_;
-  std::map<std::int64_t, SweepRow> heat_cells_;
+  std::map<std::int64_t, HeatCell> heat_cells_;
 };
 
 }  // namespace portent::sweep

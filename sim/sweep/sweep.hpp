@@ -22,6 +22,9 @@ struct SweepOutline {
   SweepQuestion question;
   bool has_prices = false;
   std::string currency;
+  /// For the page; both may be empty. The command has the options that decide the result, and no others.
+  std::string command;
+  std::vector<std::string> device_names;  ///< As in the grid.
 };
 
 struct Sweep {
