@@ -6,9 +6,11 @@
 #include <memory>
 
 #include "base/io/output_file.hpp"
+#include "base/io/process.hpp"
 #include "base/io/source.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
+#include "cli/parsing/options.hpp"
 #include "cli/parsing/parser.hpp"
 #include "cli/support/common_options.hpp"
 #include "cli/support/prediction_options.hpp"
@@ -38,6 +40,57 @@ struct SweepArguments : CommonArguments {
   std::string shard;
   std::string output = "-";
 };
+
+std::vector<Option> sweep_options(SweepArguments& arguments) {
+  Option inputs = inputs_option(arguments);
+  inputs.help = "Trace files, one for each program, or the exports of one run.";
+  std::vector<Option> options{
+      inputs,
+      {"--trace", &arguments.more_traces, "Another program to sweep. Answers are for one run of each.", "INPUT"},
+      device_option(arguments),
+      assume_option(arguments.assumed),
+      {"--vary", &arguments.axes,
+       "A figure of a descriptor and its values: KEY=FROM:TO:STEP or KEY=A,B,C. With % they are shares of each "
+       "device's own.",
+       "GRID"},
+      bounded({"--top", &arguments.top, "List the N best variants (10 by default).", "N"}, 1, 1e6),
+      {"--rank-by",
+       &arguments.rank_by,
+       "By default time, or energy with --max-slowdown.",
+       "",
+       {"time", "energy", "cost"}},
+      {"--pareto", &arguments.pareto, "List the variants that no other beats in time, energy and cost."},
+      {"--max-slowdown", &arguments.max_slowdown,
+       "Find each device's settings of least energy within this much more time.", "PERCENT"},
+      {"--sensitivity", &arguments.sensitivity, "Show what 1% more of each setting changes."},
+      {"--intervals", &arguments.intervals, "Add the 80% interval and the bottleneck to streamed rows; much slower."},
+  };
+  std::ranges::move(buying_options(arguments.buying), std::back_inserter(options));
+  options.insert(options.end(),
+                 {threads_option(arguments.threads),
+                  {"--shard", &arguments.shard,
+                   "Do one part, for `portent merge`: I/N, or `slurm` for this task of a job array.", "I/N"},
+                  {"-o,--output", &arguments.output,
+                   "Write here in place of standard output. Shards can share a FOLDER/.", "FILE"},
+                  sweep_format_option(arguments.format, "By default that of the output's extension, or else a table."),
+                  also_option(arguments),
+                  range_option(arguments),
+                  reference_option(arguments),
+                  catalog_option(arguments),
+                  constants_option(arguments)});
+  return options;
+}
+
+/// Without what differs between a single run and its shards, since their pages must have the same bytes.
+std::string recorded_command(SweepArguments arguments) {
+  arguments.threads.reset();
+  arguments.shard.clear();
+  arguments.format.clear();
+  arguments.output = "PAGE.html";
+  std::vector<std::string> words{"portent", "sweep"};
+  for (const Option& option : sweep_options(arguments)) std::ranges::move(words_of(option), std::back_inserter(words));
+  return printable(shell_line(words));
+}
 
 std::optional<double> slowdown_of(std::string_view text) {
   if (text.empty()) return std::nullopt;
@@ -145,7 +198,8 @@ sweep::Sweep sweep_asked(const SweepArguments& arguments, sweep::SweepFormat for
   sweep.prices = prices_at(arguments.buying.prices, catalog);
   sweep.outline.has_prices = !sweep.prices.offers.empty();
   sweep.outline.currency = sweep.prices.currency;
-
+  sweep.outline.command = recorded_command(arguments);
+  for (const Device& device : sweep.devices) sweep.outline.device_names.push_back(printable(device.name));
   return sweep;
 }
 
@@ -201,46 +255,6 @@ int run_sweep_command(const SweepArguments& arguments) {
     run_one_shard(sweep, run, format, arguments);
   }
   return 0;
-}
-
-std::vector<Option> sweep_options(SweepArguments& arguments) {
-  Option inputs = inputs_option(arguments);
-  inputs.help = "Trace files, one for each program, or the exports of one run.";
-  std::vector<Option> options{
-      inputs,
-      {"--trace", &arguments.more_traces, "Another program to sweep. Answers are for one run of each.", "INPUT"},
-      device_option(arguments),
-      assume_option(arguments.assumed),
-      {"--vary", &arguments.axes,
-       "A figure of a descriptor and its values: KEY=FROM:TO:STEP or KEY=A,B,C. With % they are shares of each "
-       "device's own.",
-       "GRID"},
-      bounded({"--top", &arguments.top, "List the N best variants (10 by default).", "N"}, 1, 1e6),
-      {"--rank-by",
-       &arguments.rank_by,
-       "By default time, or energy with --max-slowdown.",
-       "",
-       {"time", "energy", "cost"}},
-      {"--pareto", &arguments.pareto, "List the variants that no other beats in time, energy and cost."},
-      {"--max-slowdown", &arguments.max_slowdown,
-       "Find each device's settings of least energy within this much more time.", "PERCENT"},
-      {"--sensitivity", &arguments.sensitivity, "Show what 1% more of each setting changes."},
-      {"--intervals", &arguments.intervals, "Add the 80% interval and the bottleneck to streamed rows; much slower."},
-  };
-  std::ranges::move(buying_options(arguments.buying), std::back_inserter(options));
-  options.insert(options.end(),
-                 {threads_option(arguments.threads),
-                  {"--shard", &arguments.shard,
-                   "Do one part, for `portent merge`: I/N, or `slurm` for this task of a job array.", "I/N"},
-                  {"-o,--output", &arguments.output,
-                   "Write here in place of standard output. Shards can share a FOLDER/.", "FILE"},
-                  sweep_format_option(arguments.format, "By default that of the output's extension, or else a table."),
-                  also_option(arguments),
-                  range_option(arguments),
-                  reference_option(arguments),
-                  catalog_option(arguments),
-                  constants_option(arguments)});
-  return options;
 }
 
 }  // namespace

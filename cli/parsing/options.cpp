@@ -44,7 +44,29 @@ void store_value(const Option& option, const std::string& value) {
                                  : fmt::format("give a number from {} to {}", least, most));
 }
 
+/// As typed; a switch that is on has one, which is not typed.
+struct HeldValues {
+  using Values = std::vector<std::string>;
+
+  Values operator()(const bool* is_on) const { return Values(*is_on ? 1 : 0); }
+  Values operator()(const std::string* text) const { return text->empty() ? Values{} : Values{*text}; }
+  Values operator()(const Values* texts) const { return *texts; }
+  template <class Number>
+  Values operator()(const std::optional<Number>* number) const {
+    return *number ? Values{fmt::to_string(**number)} : Values{};
+  }
+};
+
 }  // namespace
+
+std::vector<std::string> words_of(const Option& option) {
+  std::vector<std::string> words;
+  for (std::string& value : std::visit(HeldValues{}, option.target)) {
+    if (!is_positional(option)) words.push_back(spellings_of(option).back());
+    if (takes_value(option)) words.push_back(std::move(value));
+  }
+  return words;
+}
 
 void store_values(const Command& command, const Option& option, std::span<const std::string> values) {
   const std::string flag = spellings_of(option).back();

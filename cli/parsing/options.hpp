@@ -30,6 +30,9 @@ std::vector<std::string> words_after(const std::vector<Command>& commands, std::
 /// An option's help, with its choices.
 std::string option_help(const Option& option);
 
+/// The words that would give the option the value that its target holds; none for an empty one.
+std::vector<std::string> words_of(const Option& option);
+
 /// Converts an option's values and puts them in its target. Throws UsageError.
 void store_values(const Command& command, const Option& option, std::span<const std::string> values);
 

@@ -63,8 +63,10 @@ void finish_sweep_output(OutputFile& file, bool is_standard_output, const sweep:
   }
   std::ranges::for_each(failures, warn);
   if (!outline.question.all_rows) {
-    // The command differs between a single run and a merge, and their bytes must not.
-    const PageOrigin origin{fmt::format("portent sweep {}", join(outline.traces, " ")), std::string(program_version())};
+    // A shard of the first version does not hold the command.
+    const PageOrigin origin{
+        outline.command.empty() ? fmt::format("portent sweep {}", join(outline.traces, " ")) : outline.command,
+        std::string(program_version())};
     file.write(sweep::render_sweep_answers(outline, result, format, is_standard_output ? output_style() : TextStyle{},
                                            origin));
   }

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "report/advice/views.hpp"
 #include "report/predict/prediction_view.hpp"
+#include "report/show/trace_summary.hpp"
 #include "traces/coverage.hpp"
 
 namespace portent::advice {
@@ -67,9 +68,9 @@ std::string chain_lines(const Kernel& profiled, const KernelAdvice& kernel, cons
   return text + undecided_lines(chain.undecided, advice.profiled_vendor);
 }
 
-std::string kernel_lines(const Kernel& profiled, const KernelAdvice& kernel, const Advice& advice,
+std::string kernel_lines(const Kernel& profiled, const std::string& label, const KernelAdvice& kernel, const Advice& advice,
                          const TextStyle& style) {
-  const std::string name = heading(short_kernel_name(profiled.name), style);
+  const std::string name = heading(label, style);
   const Start& start = kernel.start;
   if (!start.time_s) return fmt::format("\n{}: {}\n", name, printable(start.launch.failure));
   std::string text = fmt::format("\n{}: {} in {}, {:.0f}% of the kernel time\n", name, time_words(start.time_s->value),
@@ -114,8 +115,9 @@ std::string advice_text(const Trace& trace, const Advice& advice, const TextStyl
   if (left_out > 0)
     text +=
         fmt::format("The longest {} of {} kernels; --top lists more.\n", advice.kernels.size(), trace.kernels.size());
+  const std::vector<std::string> labels = kernel_labels(trace);
   for (const KernelAdvice& kernel : advice.kernels)
-    text += kernel_lines(trace.kernels[kernel.kernel], kernel, advice, style);
+    text += kernel_lines(trace.kernels[kernel.kernel], labels[kernel.kernel], kernel, advice, style);
   return text + run_lines(advice, style);
 }
 

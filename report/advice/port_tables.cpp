@@ -7,9 +7,13 @@
 #include "base/text.hpp"
 #include "report/advice/views.hpp"
 #include "report/predict/prediction_view.hpp"
+#include "report/show/trace_summary.hpp"
 
 namespace portent::advice {
 namespace {
+
+/// As in the trace.
+using Labels = std::vector<std::string>;
 
 Cell duration_cell(std::optional<double> time_s) { return quantity_cell(time_s, Dimension::seconds); }
 
@@ -81,7 +85,7 @@ Table ported_table(const Trace& trace, const PortStudy& study, std::size_t top) 
   return table;
 }
 
-std::string why_lines(const Trace& trace, const PortStudy& study, std::size_t top, const TextStyle& style) {
+std::string why_lines(const Labels& labels, const PortStudy& study, std::size_t top, const TextStyle& style) {
   if (!study.reference_s) return {};
   std::string text =
       fmt::format("\n{}\n{}", heading("Where the time changes", style),
@@ -90,7 +94,7 @@ std::string why_lines(const Trace& trace, const PortStudy& study, std::size_t to
     const PortedKernel& kernel = study.kernels[i];
     if (!kernel.bound || !kernel.reference_bound || kernel.bound == kernel.reference_bound) continue;
     text += indented_paragraph(
-        fmt::format("{} goes from {} to {}: {}.", short_kernel_name(trace.kernels[kernel.kernel].name),
+        fmt::format("{} goes from {} to {}: {}.", labels[kernel.kernel],
                     label_of(*kernel.reference_bound), label_of(*kernel.bound), breakdown_text(kernel.breakdown)),
         2);
   }
@@ -104,25 +108,25 @@ std::string wording_of(const std::string& kernel, const Risk& risk) {
   return kernel + words;
 }
 
-std::string risk_lines(const Trace& trace, const PortStudy& study, const TextStyle& style) {
+std::string risk_lines(const Trace& trace, const Labels& labels, const PortStudy& study, const TextStyle& style) {
   std::string text = fmt::format("\n{}\n", heading("Blockers and risks", style));
   if (study.risks.empty()) text += "  None that the profile shows.\n";
   std::set<std::string> said;
   for (const Risk& risk : study.risks) {
     if (risk.kernel && !said.insert(wording_of(trace.kernels[*risk.kernel].name, risk)).second) continue;
     const std::string where =
-        risk.kernel ? fmt::format(" in {}", short_kernel_name(trace.kernels[*risk.kernel].name)) : "";
+        risk.kernel ? fmt::format(" in {}", labels[*risk.kernel]) : "";
     text += fmt::format("  {} ({}){}\n{}", name_of(risk.severity), risk.kind, printable(where),
                         indented_paragraph(risk.text, 4));
   }
   return text;
 }
 
-std::string first_lines(const Trace& trace, const PortStudy& study, const TextStyle& style) {
+std::string first_lines(const Labels& labels, const PortStudy& study, const TextStyle& style) {
   if (study.port_first.empty()) return {};
   std::vector<std::string> names;
   names.reserve(study.port_first.size());
-  for (const std::size_t index : study.port_first) names.push_back(short_kernel_name(trace.kernels[index].name));
+  for (const std::size_t index : study.port_first) names.push_back(labels[index]);
   return fmt::format(
       "\n{}\n{}", heading("Port first", style),
       indented_paragraph(
@@ -186,8 +190,9 @@ std::string port_text(const Trace& trace, const PortStudy& study, std::size_t to
     text += fmt::format("  As ported: {}\n{}", outcome_text(*study.ported_s, study.speedup), tuned_line(study));
   text += '\n' + render_table(ported_table(trace, study, top), style);
   if (study.kernels.size() > top) text += fmt::format("and {} more; --top lists them\n", study.kernels.size() - top);
-  return text + why_lines(trace, study, top, style) + risk_lines(trace, study, style) +
-         first_lines(trace, study, style);
+  const Labels labels = kernel_labels(trace);
+  return text + why_lines(labels, study, top, style) + risk_lines(trace, labels, study, style) +
+         first_lines(labels, study, style);
 }
 
 std::string port_csv(const Trace& trace, const PortStudy& study) {

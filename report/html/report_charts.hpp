@@ -25,8 +25,8 @@ struct QuadrantSpot {
   bool is_matrix = false;
   double intensity = 0;  ///< Operations per DRAM byte.
   double peak_ops = 0;
-  double adjusted_ops =
-      0;  ///< What the instruction mix leaves of the peak; on matrix units, what a large GEMM reaches.
+  /// What the instruction mix leaves of the peak; on matrix units, what a large GEMM reaches.
+  double adjusted_ops = 0;
   double reached_ops = 0;
 };
 

@@ -153,10 +153,7 @@ void write_profiled_launch(JsonWriter& json, const Prediction& prediction, std::
 }
 
 void write_page_kernels(JsonWriter& json, const Report& report) {
-  std::vector<std::string_view> names;
-  names.reserve(report.shown.size());
-  for (const std::size_t i : report.shown) names.emplace_back(report.trace->kernels[i].name);
-  const std::vector<std::string> labels = short_kernel_names(names);
+  const std::vector<std::string> labels = kernel_labels(*report.trace, report.shown);
   std::map<std::string_view, int> uses;
   json.key("kernels").begin_array();
   for (std::size_t i = 0; i < labels.size(); ++i) {

@@ -187,10 +187,7 @@ std::string kernel_section(const Trace& trace, const Prediction& prediction, con
     text += fmt::format("and {}\n", counted(rest, "more kernel", "more kernels"));
   }
   const std::string reference = prediction.reference ? prediction.reference->id : "";
-  std::vector<std::string_view> names;
-  names.reserve(listed.size());
-  for (const std::size_t i : listed) names.emplace_back(trace.kernels[i].name);
-  const std::vector<std::string> labels = short_kernel_names(names);
+  const std::vector<std::string> labels = kernel_labels(trace, listed);
   for (std::size_t place = 0; place < listed.size(); ++place) {
     const KernelPrediction& kernel = device.kernels[listed[place]];
     if (!kernel.explanation || !kernel.time_s) continue;

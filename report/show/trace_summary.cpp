@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "traces/coverage.hpp"
+#include "traces/kernel_name.hpp"
 
 namespace portent {
 
@@ -26,6 +27,19 @@ std::vector<std::size_t> longest_first(const std::vector<std::optional<double>>&
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) { return times_s[a] > times_s[b]; });
   return order;
+}
+
+std::vector<std::string> kernel_labels(const Trace& trace, const std::vector<std::size_t>& listed) {
+  std::vector<std::string_view> names;
+  names.reserve(listed.size());
+  for (const std::size_t i : listed) names.emplace_back(trace.kernels[i].name);
+  return short_kernel_names(names);
+}
+
+std::vector<std::string> kernel_labels(const Trace& trace) {
+  std::vector<std::size_t> all(trace.kernels.size());
+  std::iota(all.begin(), all.end(), std::size_t{0});
+  return kernel_labels(trace, all);
 }
 
 std::string shape_text(const std::optional<Dim3>& shape) {

@@ -7,6 +7,7 @@
 
 #include "base/formats/json_writer.hpp"
 #include "base/text.hpp"
+#include "report/operation_words.hpp"
 #include "report/show/trace_summary.hpp"
 #include "sim/operations/operation.hpp"
 #include "sim/timeline/application.hpp"
@@ -40,35 +41,6 @@ constexpr auto shown_counts = std::to_array<ShownCount>({
     {"", "l2_bytes", Dimension::bytes, [](const Work& work) { return work.l2_bytes; }},
     {"DRAM", "dram_bytes", Dimension::bytes, [](const Work& work) { return work.dram_bytes; }},
 });
-
-/// "fp16 gemm 4096x4096x1024"; empty for a kernel that is no library call.
-std::string operation_text(const Kernel& kernel) {
-  if (!kernel.operation) return "";
-  const Operation& call = *kernel.operation;
-  std::string text(type_of(call.kind).name);
-  if (call.precision) text = fmt::format("{} {}", name_of(*call.precision), text);
-  if (call.m && call.n && call.k) text += fmt::format(" {:.0f}x{:.0f}x{:.0f}", *call.m, *call.n, *call.k);
-  return text;
-}
-
-/// For people: "bf16 moe 888x512x3072, 4 of 128 experts, stored as fp4", or "bf16 gemm, no shape".
-std::string described_operation(const Kernel& kernel) {
-  std::string text = operation_text(kernel);
-  if (!kernel.operation) return text;
-  const Operation& call = *kernel.operation;
-  if (communicates(kernel)) {
-    if (call.collective) text += fmt::format(", {}", name_of(*call.collective));
-    if (call.bytes) text += " of " + format_quantity(*call.bytes, Dimension::bytes);
-    return call.gpus ? text + fmt::format(" on {:.0f} GPUs", *call.gpus) : text;
-  }
-  if (!has_known_size(call)) {
-    text += ", no shape";
-  } else if (call.experts && call.top_k) {
-    text += fmt::format(", {:.0f} of {:.0f} experts", *call.top_k, *call.experts);
-  }
-  if (call.stored_precision) text += fmt::format(", stored as {}", name_of(*call.stored_precision));
-  return text;
-}
 
 std::optional<double> wall_time_of(const Trace& trace) {
   return trace.timeline && !trace.timeline->is_modelled ? std::optional(measured_wall_s(*trace.timeline))

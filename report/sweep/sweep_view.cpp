@@ -93,7 +93,7 @@ std::string answers_page(const SweepOutline& outline, const SweepResult& result,
   SweepPage page = mapped_page(outline, findings, sweep_headline(outline, result, findings));
   page.tables = answer_tables(outline, result, findings);
   std::ranges::move(failure_lines(outline, result), std::back_inserter(page.notes));
-  return sweep_page(page, {outline.command.empty() ? origin.command : outline.command, origin.version});
+  return sweep_page(page, origin);
 }
 
 }  // namespace

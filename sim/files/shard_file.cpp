@@ -16,7 +16,9 @@
 namespace portent::sweep {
 namespace {
 
-constexpr std::string_view shard_signature = "portent-sweep-shard 1";
+constexpr std::string_view shard_signature = "portent-sweep-shard 2";
+/// Its header ends before the command and the devices' names.
+constexpr std::string_view first_shard_signature = "portent-sweep-shard 1";
 constexpr std::string_view end_of_rows = "end of rows";
 
 std::uint32_t with_checksum_of(std::uint32_t checksum, std::string_view bytes) {
@@ -80,12 +82,16 @@ class LineReader {
  public:
   explicit LineReader(const std::string& path) : source_(Source::open(path)) {
     if (source_.head().empty() || shard_signature.starts_with(source_.head())) refuse("unfinished");
-    if (line() == shard_signature) return;
+    const std::string_view signature = line();
+    is_first_version_ = signature == first_shard_signature;
+    if (is_first_version_ || signature == shard_signature) return;
     throw Error({path}, "this is not a shard of a sweep by this version of Portent",
                 "give the files that `portent sweep --shard` wrote");
   }
 
   void operator()(auto&... values) { (read(values), ...); }
+
+  bool is_first_version() const { return is_first_version_; }
 
   std::string_view line() {
     const auto text = source_.next_line();
@@ -132,6 +138,7 @@ class LineReader {
   }
 
   Source source_;
+  bool is_first_version_ = false;
   std::uint32_t checksum_ = 0;
 };
 
@@ -190,7 +197,7 @@ std::string fingerprint_of(const Sweep& sweep, SweepFormat format, std::string_v
 
 ShardWriter::ShardWriter(const std::string& path, const ShardHeader& header) : file_(path) {
   LineWriter lines;
-  lines(std::string(shard_signature), header);
+  lines(std::string(shard_signature), header, header.outline.command, header.outline.device_names);
   write_rows(lines.text);
 }
 
@@ -211,6 +218,7 @@ ShardFile read_shard_file(const std::string& path, const std::function<void(std:
   LineReader lines(path);
   ShardFile file;
   lines(file.header);
+  if (!lines.is_first_version()) lines(file.header.outline.command, file.header.outline.device_names);
   for (std::string_view row = lines.line(); row != end_of_rows; row = lines.line()) {
     if (!take_rows) continue;
     take_rows(row);

@@ -1,4 +1,4 @@
-// Added to a page by pages_test.cpp. The checks use the page as a reader would, and leave their verdict in it.
+// Added to a page by browser.cpp, with the other scripts here. The checks use the page as a reader would, and leave their verdict in it.
 
 /** @type {string[]} */
 const failedChecks = [];
@@ -62,91 +62,49 @@ function checkChart(id) {
   check(d3.cross(shrunk, shrunk, overlap).filter(Boolean).length === boxes.length, `labels of ${id} do not collide`);
 }
 
-/** @param {{devices: {device: string, time_s: number, energy_j: number, kernels: {time_s: number}[]}[]}} predicted What `predict` printed. */
-function checkFigures({ devices }) {
-  check(sameFigures(columnOf("gpu-table", "Kernel time"), devices.map((gpu) => gpu.time_s)), "times equal the JSON's");
-  check(sameFigures(columnOf("gpu-table", "Energy"), devices.map((gpu) => gpu.energy_j)), "energies equal the JSON's");
-  const fastest = d3.least(devices, (/** @type {typeof devices[0]} */ gpu) => gpu.time_s);
-  const kernelTimes = fastest.kernels.map((/** @type {{time_s: number}} */ kernel) => kernel.time_s);
-  check(sameFigures(columnOf("kernel-table", "Predicted"), kernelTimes), "kernel times equal the JSON's");
-  check(all("#gpu-table td")[0].title === fastest.device, "the fastest GPU comes first");
-}
-
-function checkControls() {
-  const energyTitle = all("#gpu-table th button")[textsOf("#gpu-table th").indexOf("Energy")];
-  energyTitle.click();
-  check(d3.pairs(columnOf("gpu-table", "Energy")).every((/** @type {number[]} */ [a, b]) => a <= b), "a table sorts");
-
-  const demands = byId("demands").textContent;
-  all("#kernel-table td button")[1].click();
-  check(control("kernel").value === "1" && byId("demands").textContent !== demands, "choosing a kernel redraws it");
-
-  enter("filter", "no such GPU");
-  check(all("#ranking svg").length === 0 && all("#ranking .empty").length === 1, "an empty filter result says so");
-  enter("filter", "amd");
-  const rows = textsOf('#ranking [aria-label="y-axis tick label"] text');
-  check(rows.some((row) => row.includes("MI300X")) && !rows.some((row) => row.includes("H100")), "the filter updates the ranking");
+/**
+ * @param {unknown} shown
+ * @param {unknown} expected
+ * @param {string} what
+ */
+function checkSame(shown, expected, what) {
+  check(JSON.stringify(shown) === JSON.stringify(expected), `${what}: ${JSON.stringify(shown)} is not ${JSON.stringify(expected)}`);
 }
 
 /**
- * @param {Parameters<typeof checkFigures>[0]} predicted
- * @param {string} oddName That of the longest kernel.
+ * @param {string} id
+ * @param {string} label
  */
-function checkReport(predicted, oddName) {
-  ["ranking", "trade-off", "map", "roofline", "demands", "quadrant"].forEach(checkChart);
-  check(byId("kernel-name").textContent === oddName && document.images.length === 0, "a name stays text");
-  checkFigures(predicted);
-  checkControls();
+function pick(id, label) {
+  const index = textsOf(`#${id} option`).indexOf(label);
+  check(index >= 0, `${label} can be chosen`);
+  enter(id, String(index));
 }
 
-function checkTimelineReport() {
-  ["ranking", "split"].forEach(checkChart);
-  check(textsOf("#split text").includes("Copies"), "the split has copies");
-  check(all("#roofline .empty, #quadrant .empty").length === 2, "charts without counters say what they lack");
+/** @param {string} id */
+function rowsOf(id) {
+  return all(`#${id} tbody tr`).map((row) => [...row.children].map((cell) => cell.textContent));
 }
 
-/** The demo's conv_rows has bank conflicts, and its cool_kernel computes in FP64, which an L4 does slowly. */
-function checkAdvice() {
-  const chooseKernel = (/** @type {string} */ name) => enter("kernel", String(textsOf("#kernel option").indexOf(name)));
-  enter("gpu", String(textsOf("#gpu option").indexOf("H100 SXM")));
-  chooseKernel("conv_rows");
-  check(textsOf("#chain strong").some((step) => step.startsWith("bank-conflicts")), "the chain removes the conflicts");
-  enter("gpu", String(textsOf("#gpu option").indexOf("L4")));
-  chooseKernel("cool_kernel");
-  check(textsOf("#risks li").some((risk) => risk.includes("FP64")), "the FP64 rate is a risk");
-  check(byId("price-name").textContent === "cost" && textsOf("#cards dt").includes("Cheapest"), "prices add the cost");
+/**
+ * The value and the detail of a card.
+ * @param {string} title
+ */
+function cardOf(title) {
+  const card = all("#cards > div")[textsOf("#cards dt").indexOf(title)];
+  return card ? [...card.querySelectorAll("dd")].map((part) => part.textContent || "") : [];
 }
 
-function checkAccuracy() {
-  checkChart("scatter");
-  check(textsOf("#cards dt + dd").join(" ") === "3 30.0% 20.0% 67%", "the cards summarise the errors");
-  enter("target", "2");
-  check(all("#worst tbody tr").length === 1, "choosing a target filters the points");
-  check(textsOf("#tables td").includes("<b>"), "the command's table is shown as text");
+/** @param {number} width */
+function narrowTo(width) {
+  document.body.style.maxWidth = `${width}px`;
+  window.dispatchEvent(new Event("resize"));
 }
 
-function checkSweep() {
-  checkChart("heat");
-  check(textsOf("#heat text").includes("4.00 ms"), "cells show their time");
-  enter("figure", "1");
-  check(textsOf("#heat text").includes("7.00 J"), "cells show their energy");
-}
-
-/** @param {{summary: string, recommendation: {index: number}, devices: {offer: string, nodes: number}[]}} compared */
-function checkStudy(compared) {
-  check(textsOf("h1")[0] === compared.summary, "the headline is the command's");
-  const rows = all("#tables tbody tr").map((row) => [...row.children].map((cell) => cell.textContent));
-  check(rows[0][1] === compared.devices[compared.recommendation.index].offer, "the recommended offer comes first");
-  for (const { offer, nodes } of compared.devices) {
-    check(rows.some((row) => row[1] === offer && row[2] === String(nodes)), `offer ${offer} has its nodes`);
-  }
-  check(textsOf("#notes li").some((note) => note.includes("would win")), "it says what would change the answer");
-}
-
-/** @param {() => void} checks */
+/** @param {() => void | Promise<void>} checks */
 function runChecks(checks) {
-  window.addEventListener("load", () => {
-    checks();
+  window.addEventListener("load", async () => {
+    await Promise.resolve().then(checks).catch((error) => failedChecks.push(error.stack));
     check(performance.getEntriesByType("resource").length === 0, "nothing is requested");
     document.body.replaceChildren(`verdict: ${failedChecks.join("; ") || "all passed"}`);
   });

@@ -40,6 +40,27 @@ TEST_CASE("kernel names lose the least telling parts first") {
   CHECK(short_kernel_name("ääääääää", 8) == "ää...");
 }
 
+TEST_CASE("a name that is cut keeps its end") {
+  CHECK(short_kernel_name("triton_poi_fused_add_mul_native_layer_norm_17", 24) == "triton_poi_fus...norm_17");
+}
+
+TEST_CASE("names that would look alike in a table show where they differ") {
+  const std::string start = "Cijk_Alik_Bljk_BBS_BH_Bias_HAS_SAV_UserArgs_";
+  const std::string end = "_MI16x16x1_SN_LDSB1_AFC1_WG32_8_1";
+  const Table table{{{"Kernel", "name"}},
+                    {{kernel_cell(start + "MT128x64" + end)},
+                     {kernel_cell(start + "MT256x64" + end)},
+                     {kernel_cell("scale(float*)")},
+                     {kernel_cell("scale(double*)")},
+                     {kernel_cell("copy(int*)")},
+                     {kernel_cell("copy(int*)")}}};
+  CHECK(render_table(table) ==
+        "Kernel\n"
+        "Cijk_Alik_Bljk_BBS_BH_Bias_HA...MT128x64_MI16x16\n"
+        "Cijk_Alik_Bljk_BBS_BH_Bias_HA...MT256x64_MI16x16\n"
+        "scale...float*)\nscale...double*)\ncopy\ncopy\n");
+}
+
 TEST_CASE("any name fits its width") {
   CHECK(rc::check([] {
     const auto name = *rc::gen::container<std::string>(rc::gen::elementOf(std::string("a:<>(), ")));
