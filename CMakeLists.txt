@@ -16,6 +16,7 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
 endif()
 
 option(PORTENT_PROGRAM "Build and install the portent program" ${PROJECT_IS_TOP_LEVEL})
+option(PORTENT_PYTHON "Build the Python package" OFF)
 option(PORTENT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PORTENT_BENCH "Build the speed benchmarks" OFF)
 option(PORTENT_MICROBENCH "Build the GPU programs where a CUDA or HIP toolkit is found" ${PROJECT_IS_TOP_LEVEL})
@@ -51,6 +52,7 @@ portent_public_headers(portent_library)
 # Highway includes this file once for each instruction set, and its results must not depend on which one runs.
 set_source_files_properties(sim/sweep/evaluate.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off
                                                               SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(api/version.cpp PROPERTIES COMPILE_DEFINITIONS PORTENT_VERSION="${PROJECT_VERSION}")
 # A square root that sets errno cannot be vectorised.
 target_compile_options(portent_import PRIVATE -fno-math-errno)
 portent_fitted_constants(portent_core sim/data/constants.toml)
@@ -71,11 +73,13 @@ portent_sources(cli_sources cli emulate/launcher)
 add_executable(portent ${cli_sources})
 target_link_libraries(portent PRIVATE portent_library fmt::fmt TBB::tbb CLI11::CLI11)
 portent_compile_settings(portent)
-set_source_files_properties(cli/parsing/parser.cpp PROPERTIES COMPILE_DEFINITIONS PORTENT_VERSION="${PROJECT_VERSION}")
 portent_registry(portent cli/commands/*.cpp cli/command.hpp portent Command commands _command)
 
 add_subdirectory(emulate)
 include(cmake/install.cmake)
+if(PORTENT_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(PORTENT_TESTS)
   enable_testing()

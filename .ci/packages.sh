@@ -5,10 +5,12 @@ declare -A apt_packages=(
   [build]='g++ cmake ninja-build libboost-dev libboost-filesystem-dev libcli11-dev libeigen3-dev libfccp-dev libfmt-dev
     libhwy-dev liblz4-dev libprotozero-dev libsimdjson-dev libsqlite3-dev libtbb-dev libtomlplusplus-dev libuchardet-dev
     libpugixml-dev libutf8proc-dev libzip-dev libzstd-dev rapidjson-dev zlib1g-dev'
-  [test]='doctest-dev librapidcheck-dev libbenchmark-dev git groff-base python3-jsonschema zsh'
+  [python]='pybind11-dev python3-dev python3-numpy'
+  [test]='doctest-dev librapidcheck-dev libbenchmark-dev git groff-base python3-jsonschema python3-matplotlib
+    python3-pandas zsh'
   # ESLint only recommends the last four, and cannot print its findings without them.
-  [lint]='clang-format-19 clang-tidy-19 git shellcheck node-typescript eslint node-chalk node-js-yaml node-strip-ansi
-    node-text-table'
+  [lint]='clang-format-19 clang-tidy-19 flake8 git mypy shellcheck node-typescript eslint node-chalk node-js-yaml
+    node-strip-ansi node-text-table'
   [sanitize]='clang-19 libclang-rt-19-dev'
   [package]='dpkg-dev file'
   # The tests that need these are skipped without them.
@@ -17,8 +19,9 @@ declare -A apt_packages=(
 declare -A conda_packages=(
   [build]='gxx=13 cmake ninja git libboost-devel=1.84 cli11 eigen fmt libhwy libiconv libsqlite
     libutf8proc libzip lz4-c pugixml rapidjson simdjson tbb-devel tomlplusplus uchardet zlib zstd'
-  [test]='doctest rapidcheck benchmark groff jsonschema zsh'
-  [lint]='clang-format=19 clang-tools=19 eslint shellcheck typescript'
+  [python]='numpy pybind11 python'
+  [test]='doctest rapidcheck benchmark groff jsonschema matplotlib-base pandas zsh'
+  [lint]='clang-format=19 clang-tools=19 eslint flake8 mypy shellcheck typescript'
   [sanitize]='clangxx=19 compiler-rt=19'
 )
 conda_folder=$PWD/.cache/conda

@@ -1,9 +1,12 @@
 #include "api/prepare.hpp"
 
+#include "sim/files/files.hpp"
 #include "traces/import/merge/match_profiles.hpp"
 #include "traces/totals.hpp"
 
 namespace portent {
+
+Constants load_constants(const std::string& path) { return read_constants(Source::open(path)); }
 
 std::optional<Identified> reference_of(const Trace& trace, const Catalog& catalog) {
   // Counts alone can be replayed without knowing where they were taken.

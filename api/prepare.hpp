@@ -4,6 +4,9 @@
 
 namespace portent {
 
+/// The model's constants from a file that `portent calibrate` wrote. Throws Error.
+Constants load_constants(const std::string& path);
+
 /// The GPU that the trace was measured on; nothing for a trace that needs none. Throws as identify_device() does.
 std::optional<Identified> reference_of(const Trace& trace, const Catalog& catalog);
 

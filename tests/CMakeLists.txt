@@ -29,6 +29,19 @@ foreach(folder IN LISTS folders)
     ENVIRONMENT PORTENT_BINARY_DIR=${PROJECT_BINARY_DIR} SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "assertions: 0 ")
 endforeach()
 
+# One test for each Python file. One that lacks a package is skipped.
+file(GLOB python_tests CONFIGURE_DEPENDS python/*_test.py)
+foreach(file IN LISTS python_tests)
+  cmake_path(GET file STEM name)
+  if(PORTENT_PYTHON)
+    add_test(NAME "python: ${name}" COMMAND ${portent_interpreter} -B ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  else()
+    add_test(NAME "python: ${name}" COMMAND sh -c "echo 'PORTENT_PYTHON is off'; exit 77")
+  endif()
+  set_tests_properties("python: ${name}" PROPERTIES SKIP_RETURN_CODE 77
+    ENVIRONMENT "PORTENT_BINARY_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endforeach()
+
 # The core links without the importers, the views, or any library that reads or writes.
 add_executable(core_alone ${CMAKE_CURRENT_SOURCE_DIR}/core_alone.cpp)
 target_link_libraries(core_alone PRIVATE $<TARGET_OBJECTS:portent_core> fmt::fmt TBB::tbb hwy::hwy ${PORTENT_UTF8PROC})

@@ -1,44 +1,28 @@
 #include <memory>
 
+#include "api/views.hpp"
 #include "cli/support/advice_options.hpp"
-#include "report/advice/views.hpp"
 
 namespace portent {
 namespace {
 
-int run_advise(const TuningArguments& arguments) {
-  const auto top = static_cast<std::size_t>(*arguments.top);
-  const Catalog catalog = catalog_of(arguments);
-  std::optional<Device> target;
-  if (!arguments.devices.empty()) target = only_device(catalog, arguments.devices, "--device");
-  const Constants constants = constants_of(arguments);
-  const Trace trace = trace_of(arguments, catalog);
-  const advice::Advice advice =
-      advice::advise(prepare_run(trace, catalog, constants), catalog, target ? &*target : nullptr,
-                     {.top = top, .chain = {.keep_results = arguments.keep_results}});
-  for (const std::string& line : advice.notes) note(line);
-  const Format format = format_of(arguments);
-  if (format == Format::json) {
-    JsonWriter json;
-    advice::write_advice(json, trace, advice);
-    print(json.take());
-  } else {
-    print(format == Format::csv ? advice::advice_csv(trace, advice)
-                                : advice::advice_text(trace, advice, output_style()));
-  }
+struct AdviseArguments : CommonArguments, studies::AdviseRequest {};
+
+int run_advise(const AdviseArguments& arguments) {
+  print(render(studies::advise(arguments, arguments, terminal_listener()), format_of(arguments), output_style()));
   return 0;
 }
 
 }  // namespace
 
 Command advise_command() {
-  const auto arguments = std::make_shared<TuningArguments>();
+  const auto arguments = std::make_shared<AdviseArguments>();
   std::vector<Option> options{
       inputs_option(*arguments),
       {"--device", &arguments->devices, "The GPU to tune for; by default the profiled one.", "SPEC"},
-      bounded({"--top", &arguments->top, "Advise on the N longest kernels; 10 by default.", "N"}, 1),
+      {"--top", &arguments->top, "Advise on the N longest kernels; 10 by default.", "N"},
   };
-  add_tuning_options(*arguments, options);
+  add_tuning_options(*arguments, arguments->keep_results, options);
   return {
       .name = "advise",
       .summary = "Say what bounds each kernel, and what each change to it would gain",

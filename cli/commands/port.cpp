@@ -1,36 +1,16 @@
 #include <memory>
 
+#include "api/views.hpp"
 #include "cli/support/advice_options.hpp"
 #include "cli/support/prediction_options.hpp"
-#include "report/advice/views.hpp"
 
 namespace portent {
 namespace {
 
-struct PortArguments : TuningArguments {
-  std::string to;
-  std::vector<std::string> assumed;
-};
+struct PortArguments : CommonArguments, studies::PortRequest {};
 
 int run_port(const PortArguments& arguments) {
-  const auto top = static_cast<std::size_t>(*arguments.top);
-  const advice::PortOptions options{.chain = {.keep_results = arguments.keep_results},
-                                    .suppositions = suppositions_of(arguments.assumed)};
-  const Catalog catalog = catalog_of(arguments);
-  const Device target = only_device(catalog, {arguments.to}, "--to");
-  const Constants constants = constants_of(arguments);
-  const Trace trace = trace_of(arguments, catalog);
-  const advice::PortStudy study = advice::study_port(prepare_run(trace, catalog, constants), target, options);
-  for (const std::string& line : study.notes) note(line);
-  const Format format = format_of(arguments);
-  if (format == Format::json) {
-    JsonWriter json;
-    advice::write_port(json, trace, study);
-    print(json.take());
-  } else {
-    print(format == Format::csv ? advice::port_csv(trace, study)
-                                : advice::port_text(trace, study, top, output_style()));
-  }
+  print(render(studies::port(arguments, arguments, terminal_listener()), format_of(arguments), output_style()));
   return 0;
 }
 
@@ -41,10 +21,10 @@ Command port_command() {
   std::vector<Option> options{
       inputs_option(*arguments),
       required({"--to", &arguments->to, "The GPU to move to.", "SPEC"}),
-      bounded({"--top", &arguments->top, "List the N kernels that change most in a table; 10 by default.", "N"}, 1),
+      {"--top", &arguments->top, "List the N kernels that change most in a table; 10 by default.", "N"},
       assume_option(arguments->assumed),
   };
-  add_tuning_options(*arguments, options);
+  add_tuning_options(*arguments, arguments->keep_results, options);
   return {
       .name = "port",
       .summary = "Study whether moving a program to another GPU pays, and what stands in the way",

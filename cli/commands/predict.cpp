@@ -1,46 +1,21 @@
 #include <fmt/format.h>
 
 #include <memory>
-#include <utility>
 
+#include "api/views.hpp"
 #include "base/error.hpp"
 #include "base/io/output_file.hpp"
 #include "cli/support/common_options.hpp"
 #include "cli/support/prediction_options.hpp"
 #include "report/predict/chrome_trace.hpp"
 #include "report/predict/prediction_view.hpp"
-#include "sim/advice/assume.hpp"
-#include "sim/large_prediction.hpp"
 
 namespace portent {
 namespace {
 
-struct PredictArguments : CommonArguments {
-  std::string model = PredictOptions{}.model;
-  bool kernels = false;
-  bool explain = false;
-  std::optional<std::int64_t> top;
+struct PredictArguments : CommonArguments, studies::PredictRequest {
   std::string timeline;
-  std::vector<std::string> assumed;
-  std::optional<double> tokens;
-  bool is_gpu_time = false;
 };
-
-PredictionView view_of(const PredictArguments& arguments) {
-  PredictionView view{.kernels = arguments.kernels || arguments.explain || arguments.top, .style = output_style()};
-  if (arguments.top) view.top = static_cast<std::size_t>(*arguments.top);
-  return view;
-}
-
-void print_prediction(const Trace& trace, const Prediction& prediction, Format format, const PredictionView& view) {
-  if (format == Format::json) {
-    write_prediction_json(trace, prediction, print, view.kernel_source);
-  } else if (format == Format::csv) {
-    write_prediction_csv(trace, prediction, view, print);
-  } else {
-    write_prediction_text(trace, prediction, view, print);
-  }
-}
 
 void check_timeline_request(const PredictArguments& arguments, std::size_t device_count) {
   refuse_to_overwrite_inputs(arguments.timeline, profile_files(arguments));
@@ -68,41 +43,15 @@ void write_predicted_timeline(const std::string& path, const Trace& trace, const
   file.commit();
 }
 
-/// Kernels are held only if they are printed, and where there are very many, only for the GPU that is being printed.
-bool holds_all_kernels(const PredictArguments& arguments, std::size_t kernels, std::size_t devices) {
-  constexpr std::size_t most_held = 200'000;
-  const bool prints_kernels = view_of(arguments).kernels || format_of(arguments) == Format::json;
-  return !arguments.timeline.empty() || (prints_kernels && (devices == 1 || kernels * devices <= most_held));
-}
-
-int run_predict(const PredictArguments& arguments) {
-  PredictionView view = view_of(arguments);
-  const std::vector<advice::Supposition> suppositions = suppositions_of(arguments.assumed);
-  const Catalog catalog = catalog_of(arguments);
-  const std::vector<Device> targets = select_devices(catalog, arguments.devices);
+int run_predict(PredictArguments& arguments) {
   const bool writes_timeline = !arguments.timeline.empty();
-  if (writes_timeline) check_timeline_request(arguments, targets.size());
-
-  const Constants constants = constants_of(arguments);
-  Trace trace = trace_of(arguments, catalog);
-  if (arguments.is_gpu_time) trace.timeline.reset();
-  const PreparedRun run = prepare_run(trace, catalog, constants);
-  const PredictOptions options{
-      .model = arguments.model, .explain = arguments.explain, .keep_placements = writes_timeline};
-  Prediction prediction;
-  if (holds_all_kernels(arguments, trace.kernels.size(), targets.size())) {
-    prediction = advice::predict_supposing(run, targets, suppositions, options);
-  } else {
-    advice::check_patterns({&trace}, suppositions);
-    prediction = predict_keeping(run, targets, suppositions, {}, {.model = arguments.model});
-    view.kernel_source = [&](const Device& target) {
-      return std::move(advice::predict_part_supposing(run, {target}, suppositions, options).devices.front());
-    };
-  }
-  prediction.tokens = arguments.tokens;
-  print_caveats(prediction);
-  if (writes_timeline) write_predicted_timeline(arguments.timeline, trace, prediction.devices.front());
-  print_prediction(trace, prediction, format_of(arguments), view);
+  if (writes_timeline)
+    check_timeline_request(arguments, select_devices(catalog_of(arguments), arguments.devices).size());
+  arguments.keep_placements = writes_timeline;
+  arguments.holds_kernels = arguments.lists_kernels() || format_of(arguments) == Format::json;
+  const studies::Predicted result = studies::predict(arguments, arguments, terminal_listener());
+  if (writes_timeline) write_predicted_timeline(arguments.timeline, *result.trace, result.prediction.devices.front());
+  studies::write(result, format_of(arguments), output_style(), print);
   return 0;
 }
 
@@ -115,11 +64,11 @@ std::vector<Option> predict_options(PredictArguments& arguments) {
       {"--kernels", &arguments.kernels, "List each device's kernels in a table or CSV; JSON always does."},
       {"--explain", &arguments.explain,
        "Show for each kernel, on reference and target, the seconds that each resource demands and what was assumed."},
-      bounded({"--top", &arguments.top, "List only the N longest kernels in a table.", "N"}, 1),
+      {"--top", &arguments.top, "List only the N longest kernels in a table.", "N"},
       {"--timeline", &arguments.timeline, "Write the predicted timeline on one GPU as Chrome trace JSON, for Perfetto.",
        "FILE"},
       assume_option(arguments.assumed),
-      bounded({"--tokens", &arguments.tokens, "The tokens that the run makes; adds tokens a second.", "N"}, 1, 1e15),
+      {"--tokens", &arguments.tokens, "The tokens that the run makes; adds tokens a second.", "N"},
       gpu_time_option(arguments.is_gpu_time),
       model_option(arguments.model),
       format_option(arguments),

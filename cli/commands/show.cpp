@@ -1,29 +1,13 @@
 #include <memory>
 
-#include "base/error.hpp"
+#include "api/views.hpp"
 #include "cli/support/common_options.hpp"
-#include "report/show/trace_view.hpp"
 
 namespace portent {
 namespace {
 
-/// Showing a profile needs no GPU, so one that cannot be identified only earns a note.
-std::optional<std::string> profiled_gpu(const Trace& trace, const Catalog& catalog) {
-  if (trace.reference == DeviceClues{}) return std::nullopt;
-  try {
-    const Identified found = identify_device(catalog, trace.reference);
-    for (const std::string& line : found.notes) note(line);
-    return found.device.spec;
-  } catch (const Error& error) {
-    note(error.what());
-    return std::nullopt;
-  }
-}
-
 int run_show(const CommonArguments& arguments) {
-  const Catalog catalog = catalog_of(arguments);
-  const Trace trace = trace_of(arguments, catalog);
-  print(render_trace(trace, profiled_gpu(trace, catalog), format_of(arguments), output_style()));
+  print(render(studies::show(arguments, terminal_listener()), format_of(arguments), output_style()));
   return 0;
 }
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <iterator>
 
+#include "api/checks.hpp"
 #include "base/error.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
@@ -14,16 +14,11 @@ namespace portent {
 namespace {
 
 void store_value(const Option& option, const std::string& value) {
-  const auto refusal = [&](const std::string& remedy) {
-    return UsageError(fmt::format("{} cannot be {}", spellings_of(option).back(), quote(value)), remedy);
-  };
-  const auto choice =
-      std::ranges::find_if(option.choices, [&](const auto& c) { return equals_ignoring_case(c, value); });
-  if (choice == option.choices.end() && !option.choices.empty()) throw refusal(suggestion(value, option.choices));
-  const std::string& text = option.choices.empty() ? value : *choice;
+  const std::string name = spellings_of(option).back();
+  const std::string text = option.choices.empty() ? value : chosen(name, value, option.choices);
   if (auto* const* flag = std::get_if<bool*>(&option.target)) {
     // CLI11 gives a bare switch the value "true".
-    if (value != "true") throw UsageError(spellings_of(option).back() + " takes no value", "give it alone");
+    if (value != "true") throw UsageError(name + " takes no value", "give it alone");
     **flag = true;
   }
   if (auto* const* one = std::get_if<std::string*>(&option.target)) **one = text;
@@ -31,17 +26,14 @@ void store_value(const Option& option, const std::string& value) {
   std::optional<double> number;
   if (auto* const* real = std::get_if<std::optional<double>*>(&option.target)) {
     number = ** real = parse_number(value);
-    if (!number) throw refusal("give a number");
+    if (!number) refuse_value(name, value, "give a number");
   }
   if (auto* const* whole = std::get_if<std::optional<std::int64_t>*>(&option.target)) {
     **whole = parse_integer(value);
-    if (!**whole) throw refusal("give a whole number");
+    if (!**whole) refuse_value(name, value, "give a whole number");
     number = static_cast<double>(***whole);
   }
-  const auto [least, most] = option.bounds;
-  if (!number || (*number >= least && *number <= most)) return;
-  throw refusal(std::isinf(most) ? fmt::format("give {} or more", least)
-                                 : fmt::format("give a number from {} to {}", least, most));
+  check_bounds(name, number, option.bounds.first, option.bounds.second);
 }
 
 /// As typed; a switch that is on has one, which is not typed.

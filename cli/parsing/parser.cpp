@@ -107,8 +107,6 @@ void store_arguments(const Command& command, const CLI::App& app, std::span<cons
 
 }  // namespace
 
-std::string_view program_version() { return PORTENT_VERSION; }
-
 int run_command_line(const Words& words) {
   invoked_words = words;
   const std::vector<Command> commands = registered_commands();

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "api/sweep_asked.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "cli/parsing/parser.hpp"
@@ -57,11 +58,7 @@ std::optional<sweep::SweepFormat> sweep_format_of(const std::string& format, con
 
 void finish_sweep_output(OutputFile& file, bool is_standard_output, const sweep::SweepOutline& outline,
                          const sweep::SweepResult& result, sweep::SweepFormat format) {
-  const std::vector<std::string> failures = sweep::failure_lines(outline, result);
-  if (result.evaluated == 0) {
-    throw Error("no variant could be evaluated" + (failures.empty() ? "" : ": " + printable(failures.front())), "");
-  }
-  std::ranges::for_each(failures, warn);
+  tell_failures(outline, result, terminal_listener());
   if (!outline.question.all_rows) {
     // A shard of the first version does not hold the command.
     const PageOrigin origin{

@@ -1,21 +1,20 @@
-#include "cli/support/study_run.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <iterator>
 #include <optional>
 #include <utility>
 
-#include "base/text.hpp"
-#include "cli/support/prediction_options.hpp"
+#include "api/buying.hpp"
+#include "api/caveats.hpp"
+#include "api/inputs.hpp"
+#include "api/studies.hpp"
+#include "api/study_asked.hpp"
 #include "devices/overrides.hpp"
-#include "sim/files/files.hpp"
 #include "sim/large_prediction.hpp"
 
-namespace portent {
+namespace portent::studies {
 namespace {
 
 /// Under a cap on power, more nodes at a lower limit may do more. Most boards take limits down to about 60%.
@@ -30,12 +29,20 @@ std::vector<Device> with_lower_limits(const std::vector<Device>& devices, const 
   return limited;
 }
 
+/// How every application of a study is predicted.
+struct MixOptions {
+  const Inputs& inputs;
+  const CompareRequest& request;
+  const Listener& listener;
+  Constants constants;
+};
+
 /// Caveats are shown for the first `shown` devices.
 std::vector<procurement::Workload> predicted_mix(const procurement::Study& study, const Catalog& catalog,
                                                  const std::vector<Device>& devices, std::size_t shown,
-                                                 const StudyOptions& options) {
+                                                 const MixOptions& options) {
   const std::vector<double> weights = procurement::weights_of(study);
-  const std::vector<advice::Supposition> for_all = suppositions_of(options.assumed);
+  const std::vector<advice::Supposition> for_all = suppositions_of(options.request.assumed);
   std::vector<procurement::Workload> mix;
   mix.reserve(weights.size());
   Trace all_kernels;
@@ -43,15 +50,16 @@ std::vector<procurement::Workload> predicted_mix(const procurement::Study& study
     Trace trace = trace_of({.inputs = application.inputs,
                             .reference = application.reference,
                             .also = application.also,
-                            .ranges = application.ranges},
-                           catalog);
-    if (options.is_gpu_time) trace.timeline.reset();
+                            .ranges = application.ranges,
+                            .traces = options.inputs.traces},
+                           catalog, options.listener);
+    if (options.request.is_gpu_time) trace.timeline.reset();
     try {
       std::vector<advice::Supposition> suppositions = suppositions_of(application.assumed);
       advice::check_patterns({&trace}, suppositions);
       suppositions.insert(suppositions.end(), for_all.begin(), for_all.end());
       Prediction prediction = predict_keeping(prepare_run(trace, catalog, options.constants), devices, suppositions, {},
-                                              {.model = options.model});
+                                              {.model = options.request.model});
       prediction.tokens = application.tokens;
       procurement::Workload& workload =
           mix.emplace_back(procurement::workload_of(application.name, weights[mix.size()], trace, prediction));
@@ -60,7 +68,7 @@ std::vector<procurement::Workload> predicted_mix(const procurement::Study& study
       if (application.hours_share) workload.weight /= *workload.today_s * workload.gpus;
       prediction.devices.resize(shown);
       for (std::string& line : prediction.notes) line = fmt::format("{}: {}", application.name, line);
-      print_caveats(prediction);
+      tell_caveats(prediction, options.listener);
       if (!for_all.empty()) std::ranges::move(trace.kernels, std::back_inserter(all_kernels.kernels));
     } catch (const Error& error) {
       throw Error({application.name}, error.what(), "");
@@ -72,44 +80,13 @@ std::vector<procurement::Workload> predicted_mix(const procurement::Study& study
 
 }  // namespace
 
-bool names_study(const std::string& path) { return to_lower(path).ends_with(".toml"); }
-
-procurement::Study study_at(const std::string& path) {
-  procurement::Study study = read_study(Source::open(path));
-  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
-  const auto place = [&](std::string& file) {
-    if (!file.empty() && !file.starts_with("example:")) file = (folder / file).string();
-  };
-  const auto place_if_file = [&](std::string& spec) {
-    if (contains_ignoring_case(spec, ".toml")) place(spec);
-  };
-  place(study.prices);
-  std::ranges::for_each(study.catalogs, place);
-  std::ranges::for_each(study.devices, place_if_file);
-  for (procurement::StudyApplication& application : study.applications) {
-    std::ranges::for_each(application.inputs, place);
-    std::ranges::for_each(application.also, place);
-    place_if_file(application.reference);
-  }
-  return study;
-}
-
-void override_study(procurement::Study& study, const CommonArguments& arguments, const BuyingArguments& buying) {
-  if (!arguments.devices.empty()) study.devices = arguments.devices;
-  if (!arguments.ranges.empty()) {
-    for (procurement::StudyApplication& application : study.applications) application.ranges = arguments.ranges;
-  }
-  if (!buying.prices.empty()) study.prices = buying.prices;
-  study.catalogs.insert(study.catalogs.end(), arguments.catalogs.begin(), arguments.catalogs.end());
-  study.assumptions = procurement::overridden(study.assumptions, assumptions_of(buying));
-}
-
-procurement::Comparison comparison_of(const procurement::Study& study, const StudyOptions& options) {
+procurement::Comparison compare(const Inputs& inputs, const CompareRequest& request, const Listener& listener) {
+  const procurement::Study study = study_asked(inputs, request);
+  const MixOptions options{inputs, request, listener, constants_of(inputs)};
   const procurement::Assumptions assumptions = assumptions_of(study);
   const Catalog catalog = catalog_of({.catalogs = study.catalogs});
   const procurement::PriceList prices = prices_at(study.prices, catalog);
-  const std::vector<Device> devices = without_repeats(
-      select_devices(catalog, study.devices.empty() ? procurement::priced_specs(prices) : study.devices));
+  const std::vector<Device> devices = compared_devices(catalog, study.devices, prices);
   const std::vector<Device> limited = with_lower_limits(devices, study);
   std::vector<Device> all = devices;
   all.insert(all.end(), limited.begin(), limited.end());
@@ -124,4 +101,4 @@ procurement::Comparison comparison_of(const procurement::Study& study, const Stu
   return comparison;
 }
 
-}  // namespace portent
+}  // namespace portent::studies
