@@ -68,8 +68,8 @@ std::string chain_lines(const Kernel& profiled, const KernelAdvice& kernel, cons
   return text + undecided_lines(chain.undecided, advice.profiled_vendor);
 }
 
-std::string kernel_lines(const Kernel& profiled, const std::string& label, const KernelAdvice& kernel, const Advice& advice,
-                         const TextStyle& style) {
+std::string kernel_lines(const Kernel& profiled, const std::string& label, const KernelAdvice& kernel,
+                         const Advice& advice, const TextStyle& style) {
   const std::string name = heading(label, style);
   const Start& start = kernel.start;
   if (!start.time_s) return fmt::format("\n{}: {}\n", name, printable(start.launch.failure));

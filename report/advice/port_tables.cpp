@@ -94,8 +94,8 @@ std::string why_lines(const Labels& labels, const PortStudy& study, std::size_t 
     const PortedKernel& kernel = study.kernels[i];
     if (!kernel.bound || !kernel.reference_bound || kernel.bound == kernel.reference_bound) continue;
     text += indented_paragraph(
-        fmt::format("{} goes from {} to {}: {}.", labels[kernel.kernel],
-                    label_of(*kernel.reference_bound), label_of(*kernel.bound), breakdown_text(kernel.breakdown)),
+        fmt::format("{} goes from {} to {}: {}.", labels[kernel.kernel], label_of(*kernel.reference_bound),
+                    label_of(*kernel.bound), breakdown_text(kernel.breakdown)),
         2);
   }
   return text;
@@ -114,8 +114,7 @@ std::string risk_lines(const Trace& trace, const Labels& labels, const PortStudy
   std::set<std::string> said;
   for (const Risk& risk : study.risks) {
     if (risk.kernel && !said.insert(wording_of(trace.kernels[*risk.kernel].name, risk)).second) continue;
-    const std::string where =
-        risk.kernel ? fmt::format(" in {}", labels[*risk.kernel]) : "";
+    const std::string where = risk.kernel ? fmt::format(" in {}", labels[*risk.kernel]) : "";
     text += fmt::format("  {} ({}){}\n{}", name_of(risk.severity), risk.kind, printable(where),
                         indented_paragraph(risk.text, 4));
   }

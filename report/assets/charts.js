@@ -246,7 +246,8 @@ function freePlace(point, points, width, taken, frame) {
  */
 function pointLabels(points) {
   return (/** @type {unknown} */ index, /** @type {any} */ scales, /** @type {unknown} */ values, /** @type {any} */ size) => {
-    const frame = { left: size.marginLeft, right: size.width, top: size.marginTop - 8, bottom: size.height - size.marginBottom };
+    // A wider margin holds labels of its own.
+    const frame = { left: size.marginLeft, right: Math.min(size.width, size.width - size.marginRight + 28), top: size.marginTop - 8, bottom: size.height - size.marginBottom };
     const spots = points.map((point) => ({ x: scales.x(point.x), y: scales.y(point.y), label: fitted(point.label, Math.min(230, size.width / 2.5)), radius: point.radius || 5 }));
     const taken = spots.map(({ x, y, radius }) => ({ left: x - radius, right: x + radius, top: y - radius, bottom: y + radius }));
     const group = d3.create("svg:g").attr("aria-label", "labels").attr("text-anchor", "start").attr("pointer-events", "none");

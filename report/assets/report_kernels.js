@@ -9,10 +9,12 @@
 function outcomeOf(report, gpu, kernel) {
   const packed = gpu.kernels[kernel.index];
   const failure = typeof packed === "number" ? report.sentences[packed] : "";
-  const [time = null, low = null, high = null, speedup = null, launch = 0, bound = -1, checked = -1, assumed = [], demands = [], roofline = null, quadrant = null] =
+  const [time = null, low = null, high = null, speedup = null, launch = 0, bound = -1, checked = -1, assumed, demands, roofline = null, quadrant = null] =
     typeof packed === "number" ? [] : packed;
   return {
-    gpu, kernel, failure, time, low, high, speedup, launch, assumed, demands, roofline, quadrant,
+    gpu, kernel, failure, time, low, high, speedup, launch, roofline, quadrant,
+    assumed: assumed || [],
+    demands: demands || [],
     bound: failure ? "no prediction" : report.resources[bound].label,
     checked: failure ? "" : report.sentences[checked],
   };
@@ -121,7 +123,7 @@ function drawRoofline({ report, gpu, kernel: chosen }) {
       Plot.line([left, d3.max(ridges)].map((intensity) => [intensity, intensity * gpu.peak_bandwidth]), { stroke: colours.muted }),
       Plot.text([isNarrow("roofline") ? "DRAM" : `DRAM ${quantity(gpu.peak_bandwidth, "B/s")}`], { x: [slopeMiddle], y: [slopeMiddle * gpu.peak_bandwidth], textAnchor: "end", dx: -8, dy: -8 }),
       Plot.ruleY(roofs, { y: "flops", x1: "ridge", x2: right, stroke: colours.muted, strokeWidth: 1.5 }),
-      Plot.text(roofs, { x: right, y: "flops", ...(isNarrow("roofline") ? { text: "label", textAnchor: "end", dy: -7 } : { text: roofLabel, textAnchor: "start", dx: 6 }) }),
+      Plot.text(roofs, { y: "flops", ...(isNarrow("roofline") ? { x: "ridge", text: "label", textAnchor: "end", dy: -7 } : { x: right, text: roofLabel, textAnchor: "start", dx: 6 }) }),
       Plot.dot(points, { x: "x", y: "y", r: "time", fill: colours.blue, fillOpacity: 0.6, tip, title: points.map((point) => `${outcomeTip(point.outcome)}\n${quantity(point.y, "FLOP/s")}`) }),
       Plot.dot(picked, { x: "x", y: "y", r: 12, stroke: colours.orange, strokeWidth: 2 }),
       pointLabels([...new Set([...picked, ...points])]),

@@ -47,7 +47,7 @@ function drawHeat(page, map, figure) {
   const [columns, rows] = [map.x.values.length, Math.max(map.y.values.length, 1)];
   // Paper scales the widest screen's chart down, and so keeps the figures in its cells.
   const room = chartWidth("heat", 1072);
-  const margins = { marginLeft: map.y.key ? 56 : 20, marginRight: 20 };
+  const margins = { marginLeft: map.y.key ? 64 : 20, marginRight: 20 };
   const plotWidth = Math.min(room - margins.marginLeft - margins.marginRight, Math.max(140 * columns, 480));
   const rowHeight = Math.min(44, 540 / rows);
   const hasRoomForText = plotWidth / columns > d3.max(cells.map((cell) => textWidth(cell.text))) + 4 && rowHeight > 16;

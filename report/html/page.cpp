@@ -67,6 +67,8 @@ std::string page_text(const Cell& cell) {
                          : cell.text;
 }
 
+std::string unbroken_text(const Cell& cell) { return boost::replace_all_copy(page_text(cell), " ", "\u00a0"); }
+
 void write_page_table(JsonWriter& json, const TitledTable& titled) {
   std::vector<std::size_t> shown;
   json.begin_object().field("title", titled.title).key("columns").begin_array();

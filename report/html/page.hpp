@@ -21,6 +21,8 @@ struct PageContent {
 
 /// The cell's text, with the micro sign that the charts use.
 std::string page_text(const Cell& cell);
+/// The same for a headline, in which a figure stays on one line with its unit.
+std::string unbroken_text(const Cell& cell);
 /// One object with the columns that people see, as PlainTable in types.d.ts.
 void write_page_table(JsonWriter& json, const TitledTable& titled);
 

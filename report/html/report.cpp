@@ -13,11 +13,7 @@ namespace {
 
 using Ranking = std::vector<const DevicePrediction*>;
 
-/// With a space that does not break.
-std::string seconds_text(double time_s) {
-  std::string text = page_text(quantity_cell(time_s, Dimension::seconds));
-  return text.replace(text.find(' '), 1, "\u00a0");
-}
+std::string seconds_text(double time_s) { return unbroken_text(quantity_cell(time_s, Dimension::seconds)); }
 
 /// Where kernels are next to none of the run, naming a winner would send a buyer after nothing.
 bool is_limited_elsewhere(const Prediction& prediction, const DevicePrediction& best) {

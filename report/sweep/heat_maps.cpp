@@ -117,7 +117,7 @@ std::string headline_for_people(const SweepOutline& outline, const Findings& fin
   }
   const Objective objective = outline.question.by;
   return fmt::format("The {}{} has the least {}: {}{}", swept_name(outline, outline.grid.device_of(best.variant)),
-                     settings, name_of(objective), page_text(objective_cell(outline, findings, best, objective)),
+                     settings, name_of(objective), unbroken_text(objective_cell(outline, findings, best, objective)),
                      objective == Objective::cost ? fmt::format(" for {}", findings.cost_scale.words) : "");
 }
 

@@ -13,7 +13,9 @@ namespace {
 /// Gives what `compare` printed. The prices are made up.
 Json check_purchase(Words study, std::string_view input = {}) {
   const TempDir dir;
-  study.insert(study.end(), {"--prices", dir.write("prices.csv", "device,price\nh100-sxm,25000\nl4,2500\nmi210,9000\nv100-pcie,4000\n")});
+  study.insert(
+      study.end(),
+      {"--prices", dir.write("prices.csv", "device,price\nh100-sxm,$25000\nl4,$2500\nmi210,$9000\nv100-pcie,$4000\n")});
   const std::string compared = printed_by({"compare", "--format", "json"}, study, input);
   check_in_browser(printed_by({"report", "-o", "-"}, study, input), fmt::format("checkPurchase({})", compared));
   return Json(compared);
@@ -42,11 +44,14 @@ TEST_CASE("the report's demands are those of --explain") {
 
 TEST_CASE("the report's tuning chains are those of advise") {
   const Words study{"example:demo", "--device", "h100-sxm"};
-  check_in_browser(printed_by({"report", "-o", "-"}, study), fmt::format("checkChains({})", printed_by({"advise", "--format", "json"}, study)));
+  check_in_browser(printed_by({"report", "-o", "-"}, study),
+                   fmt::format("checkChains({})", printed_by({"advise", "--format", "json"}, study)));
 }
 
 TEST_CASE("the report's risks are those of port") {
-  check_in_browser(printed_by({"report", "-o", "-"}, {"example:demo", "-d", "l4"}), fmt::format("checkRisks({})", printed_by({"port", "--format", "json"}, {"example:demo", "--to", "l4"})));
+  check_in_browser(
+      printed_by({"report", "-o", "-"}, {"example:demo", "-d", "l4"}),
+      fmt::format("checkRisks({})", printed_by({"port", "--format", "json"}, {"example:demo", "--to", "l4"})));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "base/io/source.hpp"
@@ -25,7 +26,7 @@ Outcome open_in_chromium(const TempDir& dir, const std::string& page_path) {
                                    "--enable-logging=stderr",
                                    "--window-size=1200,900",
                                    "--virtual-time-budget=1000",
- "--dump-dom",
+                                   "--dump-dom",
                                    "--user-data-dir=" + (dir.path() / "profile").string()};
   if (geteuid() == 0) command.emplace_back("--no-sandbox");  // Chromium's sandbox refuses to start as root.
   command.push_back("file://" + page_path);
@@ -46,14 +47,15 @@ void check_in_browser(std::string page, std::string_view call) {
   std::string checks;
   for (const char* file : {"checks.js", "report_checks.js", "agreement_checks.js", "page_checks.js"})
     checks += Source::open((source_dir() / "tests/browser" / file).string()).read_all();
-  page.insert(page.find("</head>"), fmt::format("<script>{}runChecks(() => {});</script>", checks, boost::replace_all_copy(std::string(call), "<", "\\u003c")));
+  page.insert(page.find("</head>"), fmt::format("<script>{}runChecks(() => {});</script>", checks,
+                                                boost::replace_all_copy(std::string(call), "<", "\\u003c")));
   const TempDir dir;
   const Outcome browser = open_in_chromium(dir, dir.write("page.html", page));
-  const std::size_t body = browser.out.rfind("<body>");
-  REQUIRE_MESSAGE(body != std::string::npos, browser.err);
-  const std::string verdict = browser.out.substr(body, 3000);
-  CHECK_MESSAGE(verdict.starts_with("<body>verdict: all passed"), verdict);
-  CHECK_MESSAGE(!contains(browser.err, "CONSOLE"), browser.err);
+  const std::size_t start = browser.out.rfind("<output>");
+  REQUIRE_MESSAGE(start != std::string::npos, browser.err);
+  CHECK(browser.out.substr(start, browser.out.find("</output>", start) - start) == "<output>all passed");
+  const std::size_t logged = browser.err.find("CONSOLE");
+  CHECK_MESSAGE(logged == std::string::npos, browser.err.substr(std::min(logged, browser.err.size())));
 }
 
 }  // namespace portent::test

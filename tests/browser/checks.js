@@ -106,6 +106,6 @@ function runChecks(checks) {
   window.addEventListener("load", async () => {
     await Promise.resolve().then(checks).catch((error) => failedChecks.push(error.stack));
     check(performance.getEntriesByType("resource").length === 0, "nothing is requested");
-    document.body.replaceChildren(`verdict: ${failedChecks.join("; ") || "all passed"}`);
+    document.body.append(element("output", {}, [failedChecks.join("; ") || "all passed"]));
   });
 }

@@ -16,7 +16,7 @@ function checkAccuracy() {
 function checkSweep(best, name, ranked) {
   checkChart("heat");
   const figure = ranked === "Time" ? seconds(best.time_s) : quantity(best.energy_j, "J");
-  const [headline] = textsOf("h1");
+  const headline = textsOf("h1")[0].replace(/\s/g, " ");
   check(headline.startsWith(`The ${name} with `) && headline.endsWith(`least ${ranked.toLowerCase()}: ${figure}`), `the headline is the command's: ${headline}`);
   checkSame(textsOf("#heat-title"), [`${ranked} on the ${name}`], "the map that opens");
   checkSame(textsOf("#best-cell"), [`Outlined: ${best.device.split(":")[1]}. ${ranked} ${figure}.`], "the outlined cell");
@@ -37,7 +37,7 @@ function checkSweepCells() {
 
 function checkSweepWithoutGrid() {
   check(all("select").every((select) => select.offsetParent === null), "no empty control is shown");
-  checkSame(rowsOf("tables").length, 2, "rows");
+  checkSame(textsOf("#tables .table:first-of-type td:first-child").sort(), ["l4", "t4"], "the top");
 }
 
 /** @param {{summary: string, recommendation: {index: number}, devices: {device: string, name: string, offer: string, nodes: number}[]}} compared */

@@ -67,10 +67,10 @@ function checkFocus() {
 
 /** A browser restores the controls without an event from them. */
 async function checkBack() {
-  control("kernel").value = "2";
+  control("kernel").value = "0";
   window.dispatchEvent(new Event("pageshow"));
   await new Promise((done) => setTimeout(done, 10));
-  checkSame(byId("kernel-title").textContent, textsOf("#kernel option")[2], "the kernel shown after Back");
+  checkSame(byId("kernel-title").textContent, textsOf("#kernel option")[0], "the kernel shown after Back");
 }
 
 function checkPhone() {

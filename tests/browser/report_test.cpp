@@ -18,7 +18,8 @@ std::string many_kernels(int count) {
       "dram__bytes_write.sum [byte]\n";
   for (int i = 0; i < count; ++i) {
     const std::string name = i == 0 ? std::string(odd_name) : fmt::format("step_{}", i);
-    table += fmt::format("{},v100-pcie,{},4000,256,{}e8,{}e6,1e6\n", name, 2000 - i, 1 + 7 * (i % 20), 1 + 1000 / (1 + i));
+    table +=
+        fmt::format("{},v100-pcie,{},4000,256,{}e8,{}e6,1e6\n", name, 2000 - i, 1 + 7 * (i % 20), 1 + 1000 / (1 + i));
   }
   return table;
 }
@@ -27,15 +28,19 @@ TEST_CASE("the report shows the figures of predict, keeps names as text, and fol
   const std::string profile = many_kernels(12);
   const std::string page = printed_by({"report", "-o", "-"}, {"-"}, profile);
   CHECK(!contains(page, "<img"));
-  check_in_browser(page, fmt::format("checkReport({}, \"{}\")", printed_by({"predict", "--format", "json"}, {"-"}, profile), odd_name));
+  check_in_browser(page, fmt::format("checkReport({}, \"{}\")",
+                                     printed_by({"predict", "--format", "json"}, {"-"}, profile), odd_name));
 }
 
 TEST_CASE("the report of a bare timeline splits the wall time") {
-  check_in_browser(printed_by({"report", "-o", "-"}, {"-", "-d", "t4", "-d", "h100-sxm", "-d", "mi300x"}, small_timeline), "checkTimelineReport()");
+  check_in_browser(
+      printed_by({"report", "-o", "-"}, {"-", "-d", "t4", "-d", "h100-sxm", "-d", "mi300x"}, small_timeline),
+      "checkTimelineReport()");
 }
 
 TEST_CASE("the report takes clicks and keys, survives Back, and fits a phone") {
-  check_in_browser(printed_by({"report", "-o", "-"}, {"example:demo", "-d", "t4", "-d", "h100-sxm", "-d", "mi300x"}), "checkHandling()");
+  check_in_browser(printed_by({"report", "-o", "-"}, {"example:demo", "-d", "t4", "-d", "h100-sxm", "-d", "mi300x"}),
+                   "checkHandling()");
 }
 
 TEST_CASE("the charts hold matrix work against the matrix units") {
@@ -43,13 +48,15 @@ TEST_CASE("the charts hold matrix work against the matrix units") {
   const std::string product =
       "Kernel Name,Device,Duration [us],Grid Size,Block Size,flop_count_sp,sm__ops_path_tensor_src_bf16_dst_fp32.sum,"
       "dram__bytes.sum [MB]\nproduct,a100-sxm4-80gb,4400,4096,256,67e6,1.0995e12,1500\n";
-  check_in_browser(printed_by({"report", "-o", "-"}, {"-", "-d", "a100-sxm4-80gb"}, product), "checkMatrixCharts('311.9 TFLOP/s', 250e12)");
+  check_in_browser(printed_by({"report", "-o", "-"}, {"-", "-d", "a100-sxm4-80gb"}, product),
+                   "checkMatrixCharts('311.9 TFLOP/s', 250e12)");
 }
 
 TEST_CASE("the report of many kernels lists the longest and sums the rest") {
   const std::string profile = many_kernels(1200);
   const Words study{"-", "-d", "l4"};
-  check_in_browser(printed_by({"report", "-o", "-"}, study, profile), fmt::format("checkLongReport({})", printed_by({"predict", "--format", "json"}, study, profile)));
+  check_in_browser(printed_by({"report", "-o", "-"}, study, profile),
+                   fmt::format("checkLongReport({})", printed_by({"predict", "--format", "json"}, study, profile)));
 }
 
 TEST_CASE("a report has the same bytes wherever it is written, and names its command and licences") {
