@@ -19,12 +19,12 @@ namespace portent::studies {
 
 struct Inputs {
   std::vector<std::string> inputs;  ///< Paths, or keys of `traces`.
-  std::vector<std::string> devices;
   std::string reference;
+  std::vector<std::string> catalogs;  ///< Beside the user's own folder of GPUs.
+  std::vector<std::string> devices;
+  std::string constants;
   std::vector<std::string> also;
   std::vector<std::string> ranges;
-  std::vector<std::string> catalogs;  ///< Beside the user's own folder of GPUs.
-  std::string constants;
   /// Traces in memory, by the names that stand for them in place of paths.
   std::map<std::string, std::shared_ptr<const Trace>> traces;
 };

@@ -1,9 +1,11 @@
 """Each function gives what its command prints."""
 
+import ast
 import csv
 import io
 import math
 import warnings
+from pathlib import Path
 
 import portent
 from support import CAPTURE, DEMO, QUOTES, RENDER, SOLVER, STEP, STUDY, Case, main, printed, printed_json, run
@@ -108,6 +110,22 @@ class Studies(Case):
         with open(OWN_GPU) as file:
             (own / "gfx942-200.toml").write_text(file.read())
         self.assertIn("gfx942-200", str(portent.catalog()))
+
+    def test_the_stub_declares_just_what_the_module_has(self):
+        def declared(node):
+            return {getattr(one, "name", None) or one.target.id: one for one in node.body
+                    if isinstance(one, (ast.ClassDef, ast.FunctionDef, ast.AnnAssign))}
+
+        def public(names):
+            return {name for name in names if not name.startswith("_")}
+
+        native = portent._native
+        stub = declared(ast.parse(Path(native.__file__).with_name("_native.pyi").read_text()))
+        self.assertEqual(set(stub), public(vars(native)))
+        for name, node in stub.items():
+            if isinstance(node, ast.ClassDef):
+                # An enumeration has `name` and `value` from pybind11.
+                self.assertEqual(public(declared(node)), public(vars(getattr(native, name))) - {"name", "value"})
 
     def test_the_version_is_the_programs(self):
         self.assertEqual(f"portent {portent.__version__}\n", printed("--version"))
