@@ -56,6 +56,7 @@ target_compile_options(portent_import PRIVATE -fno-math-errno)
 portent_fitted_constants(portent_core sim/data/constants.toml)
 portent_embed(portent_import devices/catalog devices/architectures traces/import/data traces/examples traces/ptx/compile/hip
               report/assets)
+portent_stored_descriptors(portent_library portent_core portent_import portent_views)
 portent_registry(portent_import traces/*_reader.cpp traces/import/reader.hpp portent Reader readers)
 portent_registry(portent_core sim/*_model.cpp sim/model.hpp portent Model models)
 portent_registry(portent_core sim/*_operation.cpp sim/operations/operation.hpp portent OperationType operations)

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 #include <csignal>
 #include <new>
@@ -9,6 +11,10 @@
 int main(int argc, char** argv) {
   // A reader that leaves early (`| head`) ends the program quietly, even under a parent that ignores the signal.
   std::signal(SIGPIPE, SIG_DFL);
+#ifdef M_TOP_PAD
+  // glibc would hand each freed buffer back to the system, and fault its pages in again for the next.
+  mallopt(M_TOP_PAD, 8 << 20);
+#endif
   try {
     return portent::run_command_line({argv + std::min(argc, 1), argv + argc});
   } catch (const portent::UsageError& error) {

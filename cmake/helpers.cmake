@@ -73,3 +73,21 @@ function(portent_registry target pattern header space type list)
 std::vector<${type}> registered_${list}() { return {${calls}}; }\n}\n")
   target_sources(${target} PRIVATE ${output})
 endfunction()
+
+# Gives the library builtin_descriptors(), written by a program that is linked from the library's other objects.
+function(portent_stored_descriptors library)
+  add_executable(store_descriptors ${PROJECT_SOURCE_DIR}/cmake/store_descriptors.cpp)
+  target_link_libraries(store_descriptors PRIVATE ${ARGN} ${portent_dependencies})
+  set(output ${PROJECT_BINARY_DIR}/generated/stored_descriptors.cpp)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND store_descriptors ${output}.new
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different ${output}.new ${output}
+    DEPENDS store_descriptors
+    COMMENT "Parsing the built-in descriptors")
+  add_library(portent_descriptors OBJECT ${output})
+  set_target_properties(portent_descriptors PROPERTIES UNITY_BUILD OFF)
+  target_sources(${library} PRIVATE $<TARGET_OBJECTS:portent_descriptors>)
+  portent_compile_settings(store_descriptors)
+  target_include_directories(portent_descriptors PRIVATE ${PROJECT_SOURCE_DIR})
+endfunction()

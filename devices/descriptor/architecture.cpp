@@ -5,9 +5,8 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "base/io/embedded.hpp"
 #include "base/text.hpp"
-#include "devices/descriptor/descriptor.hpp"
+#include "devices/descriptor/builtin_descriptors.hpp"
 
 namespace portent {
 namespace {
@@ -38,8 +37,7 @@ std::optional<ArchitectureVersion> version_of(std::string_view name) {
   return ArchitectureVersion{amd ? Vendor::amd : Vendor::nvidia, *major, *minor};
 }
 
-Device load_architecture(const EmbeddedFile& file) {
-  const DeviceDescriptor descriptor = parse_descriptor(file, DescriptorKind::architecture);
+Device load_architecture(const DeviceDescriptor& descriptor) {
   Device architecture;
   architecture.architecture = descriptor.id;
   architecture.family = descriptor.family;
@@ -67,8 +65,8 @@ std::optional<std::string> canonical_architecture(std::string_view text) {
 const std::vector<Device>& builtin_architectures() {
   static const std::vector<Device> architectures = [] {
     std::vector<Device> all;
-    for (const EmbeddedFile& file : embedded_files_below("devices/architectures/"))
-      all.push_back(load_architecture(file));
+    for (const DeviceDescriptor& descriptor : builtin_descriptors(DescriptorKind::architecture))
+      all.push_back(load_architecture(descriptor));
     return all;
   }();
   return architectures;

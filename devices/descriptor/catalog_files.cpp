@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
-#include "base/io/embedded.hpp"
 #include "base/text.hpp"
+#include "devices/descriptor/builtin_descriptors.hpp"
 #include "devices/descriptor/catalog_files.hpp"
 #include "devices/descriptor/resolve.hpp"
 
@@ -73,14 +73,12 @@ Device resolve_in(const Catalog& catalog, const DeviceDescriptor& descriptor) {
 }
 
 const Catalog& builtin_catalog() {
-  static const Catalog catalog = [] {
-    std::vector<DeviceDescriptor> descriptors;
-    for (const EmbeddedFile& file : embedded_files_below("devices/catalog/")) {
-      if (file.path.ends_with(".toml")) descriptors.push_back(parse_descriptor(file, DescriptorKind::device));
-    }
+  // Never destroyed, since freeing its thousands of parts would only delay the exit.
+  static const Catalog& catalog = *new Catalog([] {
+    std::vector<DeviceDescriptor> descriptors = builtin_descriptors(DescriptorKind::device);
     std::ranges::sort(descriptors, {}, &DeviceDescriptor::id);
     return Catalog{resolve_together(descriptors)};
-  }();
+  }());
   return catalog;
 }
 

@@ -6,23 +6,13 @@
 
 #include "base/formats/toml.hpp"
 #include "base/text.hpp"
-#include "devices/descriptor/descriptor.hpp"
+#include "devices/descriptor/descriptor_fields.hpp"
 
 namespace portent {
 namespace {
 
 constexpr double descriptor_version = 1;
 constexpr std::array section_origins{Origin::datasheet, Origin::measured, Origin::estimated};
-
-constexpr std::array<std::pair<std::string_view, std::string DeviceDescriptor::*>, 7> text_fields{{
-    {"id", &DeviceDescriptor::id},
-    {"name", &DeviceDescriptor::name},
-    {"base", &DeviceDescriptor::base},
-    {"architecture", &DeviceDescriptor::architecture},
-    {"family", &DeviceDescriptor::family},
-    {"memory_type", &DeviceDescriptor::memory_type},
-    {"host_link", &DeviceDescriptor::host_link},
-}};
 
 bool is_flag(std::string_view key) {
   const Figure* figure = find_figure(key);
@@ -46,7 +36,7 @@ const std::vector<std::string>& top_level_keys() {
   static const std::vector<std::string> keys = [] {
     std::vector<std::string> all{"format", "version", "tags", "aliases", "details"};
     for (const Origin origin : section_origins) all.emplace_back(name_of(origin));
-    for (const auto& field : text_fields) all.emplace_back(field.first);
+    for (const auto& field : descriptor_text_fields) all.emplace_back(field.first);
     for (const Figure& figure : all_figures()) all.emplace_back(figure.key);
     return all;
   }();
@@ -118,7 +108,7 @@ DeviceDescriptor parse_descriptor(Source source, DescriptorKind kind) {
   if (file.keys().empty()) throw Error(descriptor.where, "the file is empty", "name a device descriptor");
   check_descriptor_format(file, kind);
   file.allow_only(top_level_keys());
-  for (const auto& [key, field] : text_fields) {
+  for (const auto& [key, field] : descriptor_text_fields) {
     if (auto text = file.text(key)) descriptor.*field = std::move(*text);
   }
   if (!is_valid_id(descriptor.id) && (kind != DescriptorKind::device_to_add || !descriptor.id.empty())) {
@@ -139,7 +129,7 @@ DeviceDescriptor parse_descriptor(const EmbeddedFile& file, DescriptorKind kind)
 
 std::string descriptor_toml(const DeviceDescriptor& descriptor) {
   std::string text = fmt::format("format = \"portent-device\"\nversion = {}\n", descriptor_version);
-  for (const auto& [key, field] : text_fields) {
+  for (const auto& [key, field] : descriptor_text_fields) {
     if (!(descriptor.*field).empty()) text += fmt::format("{} = {}\n", key, toml_string(descriptor.*field));
   }
   text += toml_list("tags", descriptor.tags);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 
 namespace portent {
 namespace {
@@ -38,7 +39,8 @@ double balance_distance(const ReplayRun& a, const ReplayRun& b, const Constants&
 
 double descriptor_variance(const ReplayRun& run, const Constants& constants) {
   const Device& chip = chip_of(run.device);
-  const auto found = chip.provenance.find("ceilings.dram_bytes");
+  static const std::string dram_ceiling = "ceilings.dram_bytes";
+  const auto found = chip.provenance.find(dram_ceiling);
   const bool is_measured = found != chip.provenance.end() && found->second.origin == Origin::measured;
   const double dram_share = run.estimate.share_s[Resource::dram] / run.estimate.time_s;
   return squared(is_measured ? 0 : constants.spread_estimated_dram * dram_share) +

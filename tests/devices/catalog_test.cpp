@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/formats/csv.hpp"
+#include "devices/descriptor/builtin_descriptors.hpp"
 #include "devices/descriptor/check.hpp"
 #include "devices/descriptor/resolve.hpp"
 #include "devices/identify/known_gpu.hpp"
@@ -37,6 +38,19 @@ bool may_be_absent(const Figure& figure) {
   return figure.key.starts_with("matrix_") || figure.key.starts_with("gemm_") || figure.key.starts_with("l3_") ||
          figure.key == "ecc_traffic" || figure.key == "mma_sync_share" || figure.path.starts_with("library.") ||
          figure.key == "l2_mhz" || figure.path.starts_with("checks.") || figure.path.starts_with("links.");
+}
+
+TEST_CASE("the descriptors that the build stored are those of the files") {
+  for (const DescriptorKind kind : {DescriptorKind::device, DescriptorKind::architecture}) {
+    const std::vector<DeviceDescriptor> all = builtin_descriptors(kind);
+    REQUIRE(!all.empty());
+    for (const DeviceDescriptor& stored : all) {
+      DeviceDescriptor parsed = parse_descriptor(Source::open(test::source_dir() / stored.where.file), kind);
+      parsed.details.clear();
+      CHECK(descriptor_toml(stored) == descriptor_toml(parsed));
+      CHECK(std::ranges::equal(stored.statements, parsed.statements, {}, &Statement::value, &Statement::value));
+    }
+  }
 }
 
 TEST_CASE("every known GPU has every figure, each with a source, and passes the check") {

@@ -1,6 +1,7 @@
 #include "sim/replay/plan.hpp"
 
 #include <algorithm>
+#include <boost/math/special_functions/pow.hpp>
 #include <cmath>
 #include <span>
 
@@ -13,8 +14,9 @@ double part_of_first(double a, double b, double overlap) {
 }
 
 /// Divides `seconds` among these resources by their demands to a power.
+template <int Exponent>
 void divide_among(double seconds, std::span<const Resource> resources, const ByResource<double>& demand_s,
-                  double exponent, ByResource<double>& share_s) {
+                  ByResource<double>& share_s) {
   double largest = 0;
   for (const Resource r : resources) largest = std::max(largest, demand_s[r]);
   if (largest == 0) {
@@ -23,8 +25,7 @@ void divide_among(double seconds, std::span<const Resource> resources, const ByR
   }
   ByResource<double> weight;
   double total = 0;
-  for (const Resource r : resources)
-    total += weight[r] = demand_s[r] > 0 ? std::pow(demand_s[r] / largest, exponent) : 0;
+  for (const Resource r : resources) total += weight[r] = boost::math::pow<Exponent>(demand_s[r] / largest);
   for (const Resource r : resources) share_s[r] += seconds * weight[r] / total;
 }
 
@@ -41,10 +42,10 @@ ByResource<double> shares_of(ByResource<double> demand_s, const KernelPlan& plan
   const double waiting_s = on_chip_s * part_of_first(latency_s, run.sm_s, plan.constants->overlap) * (1 - queued);
   share_s[Resource::latency] = waiting_s;
   share_s[Resource::launch] = launch_s;
-  divide_among(on_chip_s - waiting_s, sm_units, demand_s, 4, share_s);
+  divide_among<4>(on_chip_s - waiting_s, sm_units, demand_s, share_s);
   demand_s[Resource::launch] = run.dispatch_s;
   constexpr std::array shared_units{Resource::l2, Resource::atomics, Resource::l3, Resource::dram, Resource::launch};
-  divide_among(body_s - on_chip_s, shared_units, demand_s, 8, share_s);
+  divide_among<8>(body_s - on_chip_s, shared_units, demand_s, share_s);
   return share_s;
 }
 
