@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 #include <csignal>
 #include <new>
@@ -13,6 +15,10 @@ int main(int argc, char** argv) {
   // Past `ulimit -f` a write then fails as on a full disk, with a message.
   std::signal(SIGXFSZ, SIG_IGN);
   portent::remove_unfinished_files_on_signals();
+#ifdef M_TOP_PAD
+  // glibc would hand each freed buffer back to the system, and fault its pages in again for the next.
+  mallopt(M_TOP_PAD, 8 << 20);
+#endif
   try {
     return portent::run_command_line({argv + std::min(argc, 1), argv + argc});
   } catch (const portent::UsageError& error) {

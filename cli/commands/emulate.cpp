@@ -24,6 +24,7 @@ struct EmulateArguments : CommonArguments {
 int run_emulate(EmulateArguments& arguments) {
   emulation::ProgramRequest& request = arguments.request;
   if (arguments.output == "-") throw UsageError("standard output is the program's own", "give -o a file");
+  check_output(arguments.output, {.catalogs = arguments.catalogs, .devices = {arguments.device}});
   refuse_to_overwrite_inputs(arguments.output, request.command);
   request.budget_s = arguments.budget_s.value_or(request.budget_s);
   request.catalogs = catalog_paths(arguments);

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <iterator>
 
+#include "api/checks.hpp"
 #include "base/error.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
@@ -14,16 +14,11 @@ namespace portent {
 namespace {
 
 void store_value(const Option& option, const std::string& value) {
-  const auto refusal = [&](const std::string& remedy) {
-    return UsageError(fmt::format("{} cannot be {}", spellings_of(option).back(), quote(value)), remedy);
-  };
-  const auto choice =
-      std::ranges::find_if(option.choices, [&](const auto& c) { return equals_ignoring_case(c, value); });
-  if (choice == option.choices.end() && !option.choices.empty()) throw refusal(suggestion(value, option.choices));
-  const std::string& text = option.choices.empty() ? value : *choice;
+  const std::string name = spellings_of(option).back();
+  const std::string text = option.choices.empty() ? value : chosen(name, value, option.choices);
   if (auto* const* flag = std::get_if<bool*>(&option.target)) {
     // CLI11 gives a bare switch the value "true".
-    if (value != "true") throw UsageError(spellings_of(option).back() + " takes no value", "give it alone");
+    if (value != "true") throw UsageError(name + " takes no value", "give it alone");
     **flag = true;
   }
   if (auto* const* one = std::get_if<std::string*>(&option.target)) **one = text;
@@ -31,20 +26,39 @@ void store_value(const Option& option, const std::string& value) {
   std::optional<double> number;
   if (auto* const* real = std::get_if<std::optional<double>*>(&option.target)) {
     number = ** real = parse_number(value);
-    if (!number) throw refusal("give a number");
+    if (!number) refuse_value(name, value, "give a number");
   }
   if (auto* const* whole = std::get_if<std::optional<std::int64_t>*>(&option.target)) {
     **whole = parse_integer(value);
-    if (!**whole) throw refusal("give a whole number");
+    if (!**whole) refuse_value(name, value, "give a whole number");
     number = static_cast<double>(***whole);
   }
-  const auto [least, most] = option.bounds;
-  if (!number || (*number >= least && *number <= most)) return;
-  throw refusal(std::isinf(most) ? fmt::format("give {} or more", least)
-                                 : fmt::format("give a number from {} to {}", least, most));
+  check_bounds(name, number, option.bounds.first, option.bounds.second);
 }
 
+/// As typed; a switch that is on has one, which is not typed.
+struct HeldValues {
+  using Values = std::vector<std::string>;
+
+  Values operator()(const bool* is_on) const { return Values(*is_on ? 1 : 0); }
+  Values operator()(const std::string* text) const { return text->empty() ? Values{} : Values{*text}; }
+  Values operator()(const Values* texts) const { return *texts; }
+  template <class Number>
+  Values operator()(const std::optional<Number>* number) const {
+    return *number ? Values{fmt::to_string(**number)} : Values{};
+  }
+};
+
 }  // namespace
+
+std::vector<std::string> words_of(const Option& option) {
+  std::vector<std::string> words;
+  for (std::string& value : std::visit(HeldValues{}, option.target)) {
+    if (!is_positional(option)) words.push_back(spellings_of(option).back());
+    if (takes_value(option)) words.push_back(std::move(value));
+  }
+  return words;
+}
 
 void store_values(const Command& command, const Option& option, std::span<const std::string> values) {
   const std::string flag = spellings_of(option).back();

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "report/advice/views.hpp"
 #include "report/predict/prediction_view.hpp"
+#include "report/show/trace_summary.hpp"
 #include "traces/coverage.hpp"
 
 namespace portent::advice {
@@ -59,23 +60,17 @@ std::string undecided_lines(const std::vector<Recipe>& recipes, Vendor vendor) {
 std::string chain_lines(const Kernel& profiled, const KernelAdvice& kernel, const Advice& advice,
                         const TextStyle& style) {
   const Chain& chain = kernel.chain;
-  if (!profiled.operation && !has_counters(profiled)) {
-    return "  No step can be judged without counters: `portent profile -o TRACE -- PROGRAM` collects them.\n";
-  }
-  std::string text;
+  const std::string_view no_step = no_step_sentence(profiled, chain);
+  std::string text = no_step.empty() ? "" : fmt::format("  {}\n", no_step);
+  if (!profiled.operation && !has_counters(profiled)) return text;
   for (std::size_t i = 0; i < chain.steps.size(); ++i) text += step_lines(chain.steps[i], i + 1, advice, style);
   if (chain.steps.size() > 1) text += fmt::format("  Together: {}.\n", speedup_text(chain.speedup));
-  if (chain.steps.empty()) {
-    text += profiled.operation        ? "  Nothing to gain: it is a library's kernel.\n"
-            : chain.undecided.empty() ? "  Nothing to gain from any step.\n"
-                                      : "  Nothing to gain from the steps that the profile can judge.\n";
-  }
   return text + undecided_lines(chain.undecided, advice.profiled_vendor);
 }
 
-std::string kernel_lines(const Kernel& profiled, const KernelAdvice& kernel, const Advice& advice,
-                         const TextStyle& style) {
-  const std::string name = heading(short_kernel_name(profiled.name), style);
+std::string kernel_lines(const Kernel& profiled, const std::string& label, const KernelAdvice& kernel,
+                         const Advice& advice, const TextStyle& style) {
+  const std::string name = heading(label, style);
   const Start& start = kernel.start;
   if (!start.time_s) return fmt::format("\n{}: {}\n", name, printable(start.launch.failure));
   std::string text = fmt::format("\n{}: {} in {}, {:.0f}% of the kernel time\n", name, time_words(start.time_s->value),
@@ -120,8 +115,9 @@ std::string advice_text(const Trace& trace, const Advice& advice, const TextStyl
   if (left_out > 0)
     text +=
         fmt::format("The longest {} of {} kernels; --top lists more.\n", advice.kernels.size(), trace.kernels.size());
+  const std::vector<std::string> labels = kernel_labels(trace);
   for (const KernelAdvice& kernel : advice.kernels)
-    text += kernel_lines(trace.kernels[kernel.kernel], kernel, advice, style);
+    text += kernel_lines(trace.kernels[kernel.kernel], labels[kernel.kernel], kernel, advice, style);
   return text + run_lines(advice, style);
 }
 
