@@ -5,7 +5,7 @@
 namespace portent {
 namespace {
 
-// The catalog is parsed once in a process, so there is one iteration, and it must come first.
+// The catalog is resolved once in a process, so there is one iteration, and it must come first.
 void first_catalog_load(benchmark::State& state) {
   for (auto _ : state) benchmark::DoNotOptimize(load_catalog({}));
 }

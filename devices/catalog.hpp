@@ -14,7 +14,7 @@ struct Catalog {
   std::vector<Device> devices;  ///< In the order of their ids.
 };
 
-/// The built-in descriptors, parsed on first use.
+/// The built-in descriptors, resolved on first use.
 const Catalog& builtin_catalog();
 /// Those and the user's: folders of TOML files, single files, or gpuroofperf's CSV. A user's id replaces a built-in
 /// one.
