@@ -25,7 +25,7 @@ struct Card {
 std::string card_figure(double value, Dimension dimension) { return page_text(quantity_cell(value, dimension)); }
 
 std::string time_with_interval(const Range& time_s) {
-  const std::string time = card_figure(time_s.value, Dimension::seconds);
+  std::string time = card_figure(time_s.value, Dimension::seconds);
   if (!time_s.low || !time_s.high) return time;
   return fmt::format("{} ({} to {})", time, card_figure(*time_s.low, Dimension::seconds),
                      card_figure(*time_s.high, Dimension::seconds));
