@@ -248,6 +248,7 @@ PORTENT_CONSTANT(fixed, least_call_scatter, 0.04, 0.001, 1, "1", "Of shapes that
 PORTENT_CONSTANT(fixed, spread_borrowed, 0.2, 0, 1, "1", "Of borrowed library figures, at a distance of 1 from their lender")
 PORTENT_CONSTANT(fixed, spread_unchecked, 0.15, 0, 1, "1", "Of a kernel on an architecture where no such kernels have been measured")
 PORTENT_CONSTANT(fixed, spread_unsized_call, 0.15, 0, 1, "1", "Of a call whose size is inferred from its time")
+PORTENT_CONSTANT(fixed, modelled_copy_spread, 1.6, 1, 10, "1", "Factor from an emulated copy's time to the ends of its interval")
 PORTENT_CONSTANT(fixed, spread_per_sampling_error, 1.28, 1, 3, "1", "Standard errors of a sample that an 80% interval reaches")
 PORTENT_CONSTANT(fixed, spread_made_up_data, 0.35, 0, 3, "1", "Where the emulator's buffers steered the kernel")
 PORTENT_CONSTANT(fixed, spread_estimated_dram, 0.05, 0, 1, "1", "Of a DRAM ceiling taken from relatives")

@@ -94,8 +94,10 @@ void replay_application(const SharedWork& work, const TargetSums& sums, DevicePr
   result.wall_s = Range{result.application->wall_s};
   if (!result.time_s->low) return;
   const Constants& constants = run.constants();
-  const Pace quick{options.host_factor / constants.host_spread, 1 / constants.unrecorded_spread};
-  const Pace slow{options.host_factor * constants.host_spread, constants.unrecorded_spread};
+  const Pace quick{options.host_factor / constants.host_spread, 1 / constants.unrecorded_spread,
+                   1 / constants.modelled_copy_spread};
+  const Pace slow{options.host_factor * constants.host_spread, constants.unrecorded_spread,
+                  constants.modelled_copy_spread};
   result.wall_s->low = std::min(replay_at(low, quick).wall_s, result.wall_s->value);
   result.wall_s->high = std::max(replay_at(high, slow).wall_s, result.wall_s->value);
 }

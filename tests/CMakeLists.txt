@@ -42,6 +42,12 @@ foreach(file IN LISTS python_tests)
     ENVIRONMENT "PORTENT_BINARY_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_BINARY_DIR}/python")
 endforeach()
 
+# The reader of programs' device code is part of the stand-in for the CUDA runtime, not of the library.
+add_library(fuzzed_fat_binary OBJECT ${PROJECT_SOURCE_DIR}/emulate/gpu/fat_binary.cpp)
+target_link_libraries(fuzzed_fat_binary PUBLIC ${portent_dependencies} ${PORTENT_LZ4})
+portent_compile_settings(fuzzed_fat_binary)
+target_link_libraries(test_fuzz PRIVATE fuzzed_fat_binary)
+
 # The core links without the importers, the views, or any library that reads or writes.
 add_executable(core_alone ${CMAKE_CURRENT_SOURCE_DIR}/core_alone.cpp)
 target_link_libraries(core_alone PRIVATE $<TARGET_OBJECTS:portent_core> fmt::fmt TBB::tbb hwy::hwy ${PORTENT_UTF8PROC})
@@ -50,7 +56,7 @@ add_test(NAME "the core links alone" COMMAND core_alone)
 
 if(PORTENT_SANITIZE)
   add_executable(portent_fuzzer ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/fuzzer.cpp ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/parsers.cpp)
-  target_link_libraries(portent_fuzzer PRIVATE portent_library ${portent_dependencies})
+  target_link_libraries(portent_fuzzer PRIVATE portent_library fuzzed_fat_binary ${portent_dependencies})
   target_link_options(portent_fuzzer PRIVATE -fsanitize=fuzzer)
   portent_compile_settings(portent_fuzzer)
 endif()

@@ -88,7 +88,7 @@ struct Work {
   std::vector<ReusePoint> l2_reuse;
   bool depends_on_made_up_data = false;
   Quantity shared_atomic_requests;  ///< Those of `shared_requests` that are atomic.
-  /// From emulation: the atomic updates of the busiest sector, which must follow one another.
+  /// From emulation: the turns that atomic updates take, one after the other, at the busiest slice of L2.
   Quantity atomic_chain;
   /// From a whole emulated program: the distinct bytes that it touches from one use of this launch's data to the next.
   Quantity revisit_bytes;

@@ -23,7 +23,8 @@ void check_output_of_study(const ReportArguments& arguments) {
   const procurement::Study study = study_asked(arguments, {.buying = arguments.buying});
   check_output(arguments.output, {.catalogs = study.catalogs, .devices = study.devices}, {study.prices});
   for (const procurement::StudyApplication& application : study.applications)
-    check_output(arguments.output, {.inputs = application.inputs, .reference = application.reference}, application.also);
+    check_output(arguments.output, {.inputs = application.inputs, .reference = application.reference},
+                 application.also);
 }
 
 int run_report(ReportArguments& arguments) {

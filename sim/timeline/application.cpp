@@ -226,6 +226,7 @@ ApplicationTime Application::replay(const std::vector<double>& time_ratios, cons
   for (std::size_t id = 0; id < events.size(); ++id) {
     const Event& event = events[id];
     const EventDemand& demand = graph_->demands[id];
+    const double copy_pace = trace_->timeline->is_modelled ? pace.copies : 1;
     double alone_s = demand.alone_s;
     if (is_on_host(event)) {
       alone_s *= pace.host;
@@ -233,7 +234,8 @@ ApplicationTime Application::replay(const std::vector<double>& time_ratios, cons
       alone_s = event.kind == EventKind::kernel
                     ? alone_s * time_ratios.at(event.kernel)
                     : transfer_time_s(event, alone_s, reference_, target.settings, transfer_set_up_s_,
-                                      target.links.is_coherent && !was_coherent_);
+                                      target.links.is_coherent && !was_coherent_) *
+                          copy_pace;
     }
     slots.push_back({.start_s = demand.earliest_s * pace.host, .alone_s = alone_s, .waiting_for = demand.predecessors});
   }

@@ -35,6 +35,7 @@ double measured_wall_s(const Timeline& timeline);
 struct Pace {
   double host = 1;
   double unrecorded = 1;  ///< On GPU work from before the trace, which otherwise changes as the recorded kernels do.
+  double copies = 1;      ///< On copies and fills whose time was not measured.
 };
 
 struct ApplicationGraph;  // sim/timeline/application_graph.hpp

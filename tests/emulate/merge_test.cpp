@@ -81,6 +81,14 @@ TEST_CASE("an emulation for another GPU merges without its timeline, and one of 
   CHECK(contains(other.notes.at(0), "has no launch like 1 of"));
 }
 
+TEST_CASE("copies that were only modelled get a wide interval") {
+  Trace trace = emulation_on("t4");
+  trace.timeline->events.push_back({.start_s = 4e-3, .duration_s = 1, .bytes = 12e9, .kind = EventKind::copy_to_host});
+  const Catalog& catalog = builtin_catalog();
+  const Range wall_s = predict(trace, catalog, {find_device(catalog, "t4")}).devices.front().wall_s.value();
+  CHECK(*wall_s.high / *wall_s.low > 2);
+}
+
 TEST_CASE("a merged kernel meets its measured time, and speeds up where a cache holds its working set") {
   const Trace alone = profile_of("step", 1e8);
   Trace merged = alone;

@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "devices/descriptor/catalog_files.hpp"
 #include "devices/overrides.hpp"
+#include "emulate/gpu/fat_binary.hpp"
 #include "sim/compare/prices.hpp"
 #include "sim/compare/study.hpp"
 #include "sim/files/files.hpp"
@@ -101,6 +102,7 @@ std::map<std::string, Parser> fuzzed_parsers() {
       {"any-input", parse_any_input},
       {"kernel-name", [](const std::string& bytes) { clean_kernel_name("_Z" + bytes); }},
       {"ptx", parse_any_ptx},
+      {"fat-binary", [](const std::string& bytes) { emulation::ptx_in(bytes, 90); }},
       {"prices", parse_any_prices},
       {"study", [](const std::string& bytes) { assumptions_of(read_study(source_of(bytes))); }},
   };
