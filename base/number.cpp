@@ -13,8 +13,6 @@ namespace {
 
 constexpr std::string_view typeset_minus = "\u2212";
 
-bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
-
 template <class T>
 std::optional<T> from_whole_text(std::string_view text) {
   T value{};
@@ -27,7 +25,7 @@ std::optional<T> from_whole_text(std::string_view text) {
 /// Moves the digits at the start of `text` to `plain`, and counts them.
 std::size_t move_digits(std::string_view& text, std::string& plain) {
   std::size_t count = 0;
-  while (count < text.size() && is_decimal_digit(text[count])) plain += text[count++];
+  while (count < text.size() && is_digit(text[count])) plain += text[count++];
   text.remove_prefix(count);
   return count;
 }
@@ -91,7 +89,7 @@ bool is_missing(std::string_view text) {
                                                           "na",   "n.a.", "#n/a", "<na>",   "[n/a]",   "(!) n/a",
                                                           "none", "null", "nan",  "-nan",   "(!) nan", "(!) -nan"};
   text = trim(text);
-  if (!text.empty() && is_decimal_digit(text[0])) return false;
+  if (!text.empty() && is_digit(text[0])) return false;
   return std::ranges::any_of(words, [&](std::string_view word) { return equals_ignoring_case(text, word); });
 }
 

@@ -149,6 +149,13 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return fmt::to_string(fmt::join(parts, separator));
 }
 
+std::string join_first(std::vector<std::string> parts, std::size_t most) {
+  if (parts.size() <= most + 1) return join(parts, ", ");
+  const std::size_t others = parts.size() - most;
+  parts.resize(most);
+  return fmt::format("{} and {} more", join(parts, ", "), others);
+}
+
 bool matches_glob(std::string_view pattern, std::string_view text) {
   // Kernels' names hold brackets, so those stand for themselves.
   return ::fnmatch(fmt::to_string(fmt::join(split(pattern, '['), "[[]")).c_str(), std::string(text).c_str(),

@@ -13,6 +13,7 @@ inline std::string_view trim(std::string_view text) {
   const auto is_visible = [](char c) { return c > ' ' && c <= '~'; };
   return text.empty() || (is_visible(text.front()) && is_visible(text.back())) ? text : trim_padding(text);
 }
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 /// ASCII letters in lower case.
 std::string to_lower(std::string_view text);
 /// The same, with all else left out: "All-Reduce_2" gives "allreduce".
@@ -22,6 +23,8 @@ bool contains_ignoring_case(std::string_view text, std::string_view part);
 /// Empty parts are kept.
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// "a, b and 3 more". A single one past `most` is named too.
+std::string join_first(std::vector<std::string> parts, std::size_t most);
 /// Shell-style pattern with * and ?, ignoring case.
 bool matches_glob(std::string_view pattern, std::string_view text);
 

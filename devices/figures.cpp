@@ -1,11 +1,15 @@
 #include "devices/figures.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <type_traits>
 #include <unordered_map>
 #include <utility>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 
 // A member's path is written once, so that its name in Device::provenance cannot drift from the struct.
@@ -196,6 +200,22 @@ std::string_view name_of(Origin origin) {
 }
 
 std::string_view name_of(Vendor vendor) { return vendor == Vendor::nvidia ? "nvidia" : "amd"; }
+
+std::optional<int> compute_capability(std::string_view architecture) {
+  if (!architecture.starts_with("sm_")) return std::nullopt;
+  int capability = 0;
+  std::from_chars(architecture.data() + 3, architecture.data() + architecture.size(), capability);
+  return capability;
+}
+
+const Figure& known_figure(std::string_view key, std::string_view what, const Location& where) {
+  if (const Figure* figure = find_figure(key)) return *figure;
+  std::vector<std::string> keys;
+  keys.reserve(all_figures().size());
+  for (const Figure& figure : all_figures()) keys.emplace_back(figure.key);
+  throw Error(where, fmt::format("unknown {} {}", what, quote(key)),
+              suggestion(key, keys, "`portent devices show h100-sxm` lists the keys"));
+}
 
 }  // namespace portent
 

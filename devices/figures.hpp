@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/error.hpp"
 #include "devices/device.hpp"
 
 namespace portent {
@@ -26,6 +27,8 @@ struct Figure {
 const std::vector<Figure>& all_figures();
 /// Null for an unknown key.
 const Figure* find_figure(std::string_view key);
+/// Throws Error for an unknown key, which the user knows as `what`.
+const Figure& known_figure(std::string_view key, std::string_view what, const Location& where = {});
 bool counts_whole_things(const Figure& figure);
 
 /// In the descriptor's unit; nothing where the device has no such figure, as for a cache that it lacks.
@@ -39,6 +42,9 @@ const Provenance* provenance_of(const Device& device, const Figure& figure);
 std::string_view name_of(Origin origin);
 /// "nvidia" or "amd".
 std::string_view name_of(Vendor vendor);
+
+/// 90 for "sm_90" or "sm_90a"; nothing for another vendor's architecture.
+std::optional<int> compute_capability(std::string_view architecture);
 
 /// Bytes per second at the pins, in GB/s, for a memory clock as nvidia-smi shows it.
 inline double pin_bandwidth_gbs(double mem_mhz, double bus_bits) { return 2 * mem_mhz * bus_bits / 8 / 1e3; }

@@ -42,13 +42,7 @@ const Setting& setting_named(std::string_view key) {
   throw Error("unknown override key " + quote(key), suggestion(key, override_keys()));
 }
 
-const Figure& overridden_figure(std::string_view key) {
-  if (const Figure* figure = find_figure(key)) return *figure;
-  std::vector<std::string> keys(all_figures().size());
-  std::ranges::transform(all_figures(), keys.begin(), [](const Figure& figure) { return std::string(figure.key); });
-  throw Error("unknown override key " + quote(key),
-              suggestion(key, keys, "`portent devices show h100-sxm` lists the keys"));
-}
+const Figure& overridden_figure(std::string_view key) { return known_figure(key, "override key"); }
 
 /// The device borrows from what it was, and from the lenders that it had.
 void borrow_call_figures(Device& device, const Device& base) {
@@ -59,9 +53,9 @@ void borrow_call_figures(Device& device, const Device& base) {
     }
     figures = {};
   }
-  std::erase_if(device.provenance, [](const auto& entry) {
-    return entry.first.starts_with("library.") && std::ranges::count(entry.first, '.') == 2;
-  });
+  for (const Figure& figure : all_figures()) {
+    if (is_call_figure(figure)) device.provenance.erase(std::string(figure.path));
+  }
   choose_lenders(device, lenders);
 }
 

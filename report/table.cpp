@@ -142,4 +142,12 @@ std::string render_csv(const Table& table) {
   return text;
 }
 
+Table without_blank_columns(Table table) {
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    const auto is_blank = [i](const std::vector<Cell>& row) { return row[i].text.empty() || row[i].text == "-"; };
+    if (std::ranges::all_of(table.rows, is_blank)) table.columns[i].title.clear();
+  }
+  return table;
+}
+
 }  // namespace portent

@@ -59,4 +59,7 @@ std::string heading(std::string_view text, const TextStyle& style);
 /// "1 launch", "1,200 launches".
 std::string counted(std::int64_t count, std::string_view one, std::string_view many);
 
+/// Leaves to CSV the columns in which no row has a value, such as energy under a model without it.
+Table without_blank_columns(Table table);
+
 }  // namespace portent

@@ -13,9 +13,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "sim/caveats/missing_precisions.hpp"
+#include "sim/caveats/plausibility.hpp"
 #include "sim/kernel_tally.hpp"
-#include "sim/missing_precisions.hpp"
-#include "sim/plausibility.hpp"
 #include "sim/replay/anchor.hpp"
 #include "traces/totals.hpp"
 #include "traces/weights.hpp"
@@ -93,11 +93,8 @@ void replay_application(const SharedWork& work, const TargetSums& sums, DevicePr
   result.application = replay_at(value, {options.host_factor});
   result.wall_s = Range{result.application->wall_s};
   if (!result.time_s->low) return;
-  const Constants& constants = run.constants();
-  const Pace quick{options.host_factor / constants.host_spread, 1 / constants.unrecorded_spread,
-                   1 / constants.modelled_copy_spread};
-  const Pace slow{options.host_factor * constants.host_spread, constants.unrecorded_spread,
-                  constants.modelled_copy_spread};
+  const Pace quick = quick_pace(run.constants(), options.host_factor);
+  const Pace slow = slow_pace(run.constants(), options.host_factor);
   result.wall_s->low = std::min(replay_at(low, quick).wall_s, result.wall_s->value);
   result.wall_s->high = std::max(replay_at(high, slow).wall_s, result.wall_s->value);
 }

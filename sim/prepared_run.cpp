@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "sim/profile_gaps.hpp"
+#include "sim/caveats/profile_gaps.hpp"
 #include "sim/replay/anchor.hpp"
 #include "traces/totals.hpp"
 
@@ -75,12 +75,6 @@ ApplicationTime PreparedRun::replay(const std::vector<double>& times_s, const De
     if (before_s > 0 && times_s[i] > 0) ratios[i] = times_s[i] / before_s;
   }
   return application_->replay(ratios, target, keep_placements, pace);
-}
-
-PreparedRun PreparedRun::kernels_only() const {
-  PreparedRun run = *this;
-  run.application_.reset();
-  return run;
 }
 
 }  // namespace portent

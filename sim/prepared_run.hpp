@@ -50,9 +50,6 @@ class PreparedRun {
   ApplicationTime replay(const std::vector<double>& times_s, const Device& target, bool keep_placements = false,
                          Pace pace = {}) const;
 
-  /// The same run without its timeline, for studies of the kernels alone.
-  PreparedRun kernels_only() const;
-
  private:
   const Trace* trace_;
   const Constants* constants_;

@@ -26,7 +26,7 @@ enum class Resource : std::uint8_t {
   latency,        ///< Waiting that the resident warps do not hide.
   launch,         ///< Starting the kernel and its blocks.
   compute,        ///< For models that do not tell the SM's units apart.
-  communication,  ///< Between GPUs; keeps its measured time.
+  communication,  ///< Between GPUs.
 };
 
 inline constexpr std::size_t resource_count = static_cast<std::size_t>(Resource::communication) + 1;

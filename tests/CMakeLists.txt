@@ -14,8 +14,8 @@ file(GLOB_RECURSE test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_D
 list(TRANSFORM test_files REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
 if(PORTENT_SANITIZE)
-  # A project outside this build cannot link the instrumented library.
-  list(REMOVE_ITEM folders install)
+  # A project outside this build cannot link the instrumented library, nor a program load the instrumented stand-in.
+  list(REMOVE_ITEM folders install emulate)
 endif()
 foreach(folder IN LISTS folders)
   string(REPLACE "/" "_" name ${folder})

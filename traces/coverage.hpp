@@ -6,6 +6,9 @@
 
 namespace portent {
 
+/// A kernel that ran below this share of its GPU's usual clock is taken to have been locked there by the profiler.
+inline constexpr double locked_below_usual_clock = 0.9;
+
 /// Shares of the measured kernel time, by the best evidence that each kernel has. The first three add up to 1.
 struct Coverage {
   double counters = 0;

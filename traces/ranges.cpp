@@ -86,7 +86,7 @@ Timeline part_of(const Timeline& timeline, const std::set<std::string>& names) {
   }
   for (const auto& [process, stretches] : open) counted += stretches;
 
-  Timeline part{.processes = timeline.processes};
+  Timeline part{.processes = timeline.processes, .is_modelled = timeline.is_modelled};
   std::vector<std::int32_t> new_index(timeline.events.size(), -1);
   Stretches kept_work;
   Stretches other_work;
@@ -136,7 +136,7 @@ std::vector<Kernel> launched_kernels(Timeline& timeline, const std::vector<Kerne
     ++kernels[index].launches;
     times_s[index] += event.duration_s;
   }
-  for (std::size_t i = 0; i < kernels.size(); ++i)
+  for (std::size_t i = 0; i < kernels.size() && !timeline.is_modelled; ++i)
     kernels[i].observed.duration_s = Quantity::measured(times_s[i] / static_cast<double>(kernels[i].launches));
   return kernels;
 }

@@ -10,6 +10,19 @@
 namespace portent {
 namespace {
 
+/// Bytes of the weights that one launch multiplies by; 0 for a kernel that is no layer of known shape.
+double weight_bytes_of(const Kernel& kernel) {
+  if (!kernel.operation || !kernel.operation->m || !kernel.operation->n || !kernel.operation->k) return 0;
+  Operation call = *kernel.operation;
+  const double matrix_bytes = *call.n * *call.k * stored_bytes_of(call);
+  if (call.kind == OperationKind::gemm) return call.batch.value_or(1) == 1 && call.precision ? matrix_bytes : 0;
+  if (call.kind != OperationKind::moe) return 0;
+  // An expert has three matrices, and a kernel that states its FLOPs multiplies by only some.
+  const double own_flops = work_of(call).flops;
+  call.flops = {};
+  return 3 * matrix_bytes * call.experts.value_or(1) * own_flops / work_of(call).flops;
+}
+
 bool has_kind(const Kernel& kernel, OperationKind kind) { return kernel.operation && kernel.operation->kind == kind; }
 
 /// The launches with weights on one GPU, in their order.
@@ -35,18 +48,6 @@ double launched_weight_bytes(const std::vector<Kernel>& kernels) {
 }
 
 }  // namespace
-
-double weight_bytes_of(const Kernel& kernel) {
-  if (!kernel.operation || !kernel.operation->m || !kernel.operation->n || !kernel.operation->k) return 0;
-  Operation call = *kernel.operation;
-  const double matrix_bytes = *call.n * *call.k * stored_bytes_of(call);
-  if (call.kind == OperationKind::gemm) return call.batch.value_or(1) == 1 && call.precision ? matrix_bytes : 0;
-  if (call.kind != OperationKind::moe) return 0;
-  // An expert has three matrices, and a kernel that states its FLOPs multiplies by only some.
-  const double own_flops = work_of(call).flops;
-  call.flops = {};
-  return 3 * matrix_bytes * call.experts.value_or(1) * own_flops / work_of(call).flops;
-}
 
 Quantity least_weight_bytes(const Trace& trace) {
   const auto attends = [](const Kernel& kernel) { return has_kind(kernel, OperationKind::attention); };

@@ -6,9 +6,6 @@
 
 namespace portent {
 
-/// Bytes of the weights that one launch multiplies by; 0 for a kernel that is no layer of known shape.
-double weight_bytes_of(const Kernel& kernel);
-
 /// The weights that one forward pass of a transformer multiplies by, as a lower bound on its memory. A pass ends in its
 /// widest layer, which for a language model is the vocabulary's, and of several passes the lightest counts. Absent
 /// without shapes or attention, and where the sum exceeds the profiled GPU's memory, as when layers share weights.

@@ -7,12 +7,16 @@
 #include "validate/fit.hpp"
 
 namespace portent::validation {
+namespace {
 
+/// Whether a benchmark timed the kernel as a collective of known size, within one node of this GPU.
 bool shows_links(const Kernel& kernel, const Device& device) {
   if (!communicates(kernel) || kernel.observed.duration_s.value_or(0) <= 0) return false;
   const Operation& call = *kernel.operation;
   return call.is_timed_alone && call.bytes && call.gpus.value_or(0) > 1 && *call.gpus <= device.settings.node_gpus;
 }
+
+}  // namespace
 
 std::vector<const Figure*> link_figures() {
   return {find_figure("collective_share"), find_figure("collective_least_us"), find_figure("collective_scatter")};

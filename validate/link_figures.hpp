@@ -4,9 +4,6 @@
 
 namespace portent::validation {
 
-/// Whether a benchmark timed the kernel as a collective of known size, within one node of this GPU.
-bool shows_links(const Kernel& kernel, const Device& device);
-
 /// Those that timed collectives show.
 std::vector<const Figure*> link_figures();
 

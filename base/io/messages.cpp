@@ -25,9 +25,10 @@ struct ProgressLine {
   std::size_t shown_width = 0;
 };
 
+/// It is never destroyed, since an emulated program may launch from its own destructors.
 ProgressLine& progress_line() {
-  static ProgressLine line;
-  return line;
+  static auto* const line = new ProgressLine;
+  return *line;
 }
 
 /// A failure to write to standard error has nowhere to be reported.

@@ -135,4 +135,10 @@ std::string shell_line(const std::vector<std::string>& command) {
   return join(words, " ");
 }
 
+std::optional<std::string> find_tool(const std::string& name, const char* root_variable, const char* usual_root) {
+  if (find_program(name)) return name;
+  const char* root = std::getenv(root_variable);
+  return find_program(fmt::format("{}/bin/{}", root != nullptr ? root : usual_root, name));
+}
+
 }  // namespace portent

@@ -30,6 +30,11 @@ struct ProcessResult {
 
 /// The path of an executable, searched on PATH unless the name has a slash.
 std::optional<std::string> find_program(const std::string& name);
+/// A program on PATH, or else below the toolkit's root: the value of `root_variable`, or `usual_root` if it is unset.
+std::optional<std::string> find_tool(const std::string& name, const char* root_variable, const char* usual_root);
+inline std::optional<std::string> find_cuda_tool(const std::string& name) {
+  return find_tool(name, "CUDA_HOME", "/usr/local/cuda");
+}
 /// Runs a program to its end, never through a shell. Throws Error if it cannot be started.
 ProcessResult run_process(const std::vector<std::string>& command, const ProcessOptions& options = {});
 /// The same with our own standard streams, and these further NAME=VALUE entries. Ctrl-C stops the program and not us.

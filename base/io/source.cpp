@@ -18,7 +18,6 @@ namespace {
 
 constexpr std::size_t source_head_bytes = std::size_t{256} << 10;
 constexpr std::size_t json_padding_bytes = 64;
-constexpr std::string_view example_prefix = "example:";
 
 [[noreturn]] void refuse_size(const std::string& name, std::uint64_t limit) {
   throw Error({name}, fmt::format("is larger than the limit of {} GiB", (limit + 1) >> 30),

@@ -11,6 +11,9 @@
 
 namespace portent {
 
+/// What the name of a built-in example starts with.
+inline constexpr std::string_view example_prefix = "example:";
+
 /// An input, read once from start to end. gzip and zstd are unpacked; UTF-16 and Windows-1252 text become UTF-8; a
 /// byte-order mark is dropped; binary content passes unchanged. Throws Error past the limits of base/limits.hpp.
 class Source {

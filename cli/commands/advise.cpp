@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "api/views.hpp"
-#include "cli/support/advice_options.hpp"
+#include "cli/support/tuning_options.hpp"
 
 namespace portent {
 namespace {

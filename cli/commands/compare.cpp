@@ -2,13 +2,13 @@
 #include <iterator>
 #include <memory>
 
-#include "api/checks.hpp"
-#include "api/study_asked.hpp"
+#include "api/support/checks.hpp"
+#include "api/support/study_asked.hpp"
 #include "api/views.hpp"
 #include "base/number.hpp"
+#include "cli/support/buying_options.hpp"
 #include "cli/support/common_options.hpp"
 #include "cli/support/prediction_options.hpp"
-#include "cli/support/price_options.hpp"
 
 namespace portent {
 namespace {
@@ -23,7 +23,7 @@ std::vector<double> typed_shares(std::string_view flag, const std::vector<std::s
   std::vector<double> shares;
   for (const std::string& text : texts) {
     const std::optional<double> share = parse_number(text);
-    if (!share) refuse_value(flag, text, share_remedy);
+    if (!share) refuse_value(flag, text, procurement::share_remedy);
     shares.push_back(*share);
   }
   return shares;

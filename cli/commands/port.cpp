@@ -1,8 +1,8 @@
 #include <memory>
 
 #include "api/views.hpp"
-#include "cli/support/advice_options.hpp"
 #include "cli/support/prediction_options.hpp"
+#include "cli/support/tuning_options.hpp"
 
 namespace portent {
 namespace {

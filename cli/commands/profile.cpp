@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "api/support/buying.hpp"
 #include "base/io/output_file.hpp"
 #include "base/io/process.hpp"
 #include "base/text.hpp"
@@ -80,7 +81,7 @@ std::vector<Option> profile_options(ProfileArguments& arguments) {
       {"--keep", &request.folder, "Keep the raw exports in this new folder.", "DIR"},
       bounded({"--samples", &arguments.samples, "Launches to count of each kernel and shape (default 1).", "N"}, 1,
               1000),
-      {"--vendor", &arguments.vendor, "Whose tools to use (default: those installed).", "", {"nvidia", "amd"}},
+      {"--vendor", &arguments.vendor, "Whose tools to use (default: those installed).", "", vendor_choices},
       {"--clock-control",
        &request.clock_control,
        "How ncu locks the clocks (default none).",

@@ -5,12 +5,12 @@
 #include <memory>
 
 #include "api/studies.hpp"
-#include "api/study_asked.hpp"
+#include "api/support/study_asked.hpp"
 #include "base/io/output_file.hpp"
 #include "cli/parsing/parser.hpp"
+#include "cli/support/buying_options.hpp"
 #include "cli/support/common_options.hpp"
 #include "cli/support/prediction_options.hpp"
-#include "cli/support/price_options.hpp"
 
 namespace portent {
 namespace {

@@ -4,17 +4,17 @@
 #include <filesystem>
 #include <memory>
 
-#include "api/checks.hpp"
-#include "api/sweep_asked.hpp"
+#include "api/support/checks.hpp"
+#include "api/support/sweep_asked.hpp"
 #include "base/io/output_file.hpp"
 #include "base/io/process.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "cli/parsing/options.hpp"
 #include "cli/parsing/parser.hpp"
+#include "cli/support/buying_options.hpp"
 #include "cli/support/common_options.hpp"
 #include "cli/support/prediction_options.hpp"
-#include "cli/support/price_options.hpp"
 #include "cli/support/suite_options.hpp"
 #include "cli/support/sweep_output.hpp"
 #include "sim/files/shard_file.hpp"

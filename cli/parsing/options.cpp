@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "api/checks.hpp"
+#include "api/support/checks.hpp"
 #include "base/error.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "base/io/process.hpp"
 #include "base/text.hpp"
 #include "cli/profile/toolchain.hpp"
 #include "cli/support/common_options.hpp"

@@ -31,10 +31,7 @@ std::string mangled_part(const Kernel& kernel) {
 
 }  // namespace
 
-bool waits_for_other_gpus(const Kernel& kernel) {
-  return (kernel.operation && kernel.operation->kind == OperationKind::communication) ||
-         is_of_concurrent_library(kernel);
-}
+bool waits_for_other_gpus(const Kernel& kernel) { return communicates(kernel) || is_of_concurrent_library(kernel); }
 
 std::string ncu_kernel_filter(const Trace* timed) {
   std::set<std::string> parts(concurrent_libraries.begin(), concurrent_libraries.end());

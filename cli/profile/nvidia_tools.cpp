@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/io/process.hpp"
 #include "base/text.hpp"
 #include "cli/profile/concurrent_kernels.hpp"
 #include "cli/profile/ncu_metrics.hpp"
@@ -85,7 +86,7 @@ ProfilePass ncu_second_view(const std::string& ncu, ProfileRequest request, bool
 
 std::optional<Toolchain> nvidia_toolchain(bool assume_installed) {
   const auto find = [&](const std::string& name) {
-    return assume_installed ? std::optional(name) : find_tool(name, "CUDA_HOME", "/usr/local/cuda");
+    return assume_installed ? std::optional(name) : find_cuda_tool(name);
   };
   const std::optional<std::string> nsys = find("nsys");
   const std::optional<std::string> ncu = find("ncu");

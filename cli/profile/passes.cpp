@@ -74,11 +74,11 @@ InterruptGuard::InterruptGuard() {
   struct sigaction action{};
   action.sa_sigaction = stop_profiler;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
-  for (const int signal : stopping_signals) ::sigaction(signal, &action, nullptr);
+  for (std::size_t i = 0; i < before_.size(); ++i) ::sigaction(stopping_signals.at(i), &action, &before_[i]);
 }
 
 InterruptGuard::~InterruptGuard() {
-  for (const int signal : stopping_signals) std::signal(signal, SIG_DFL);
+  for (std::size_t i = 0; i < before_.size(); ++i) ::sigaction(stopping_signals.at(i), &before_[i], nullptr);
 }
 
 bool was_interrupted() { return interrupted; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <csignal>
 #include <optional>
 #include <string>
 
@@ -20,6 +22,9 @@ class InterruptGuard {
   ~InterruptGuard();
   InterruptGuard(const InterruptGuard&) = delete;
   InterruptGuard& operator=(const InterruptGuard&) = delete;
+
+ private:
+  std::array<struct sigaction, 2> before_{};
 };
 
 bool was_interrupted();

@@ -37,12 +37,6 @@ Toolchain find_toolchain(const std::string& vendor, bool is_dry_run) {
   return assumed;
 }
 
-std::optional<std::string> find_tool(const std::string& name, const char* root_variable, const char* usual_root) {
-  if (find_program(name)) return name;
-  const char* root = std::getenv(root_variable);
-  return find_program(fmt::format("{}/bin/{}", root != nullptr ? root : usual_root, name));
-}
-
 std::string ask_tool(const CommandLine& question) {
   if (!find_program(question.front())) return {};
   const ProcessResult answer = run_process(question, {.input = ""});

@@ -53,9 +53,6 @@ std::optional<Toolchain> amd_toolchain(bool assume_installed);
 /// commands are only to be printed.
 Toolchain find_toolchain(const std::string& vendor, bool is_dry_run);
 
-/// A program on PATH, or else below the toolkit's root: the value of `root_variable`, or `usual_root` if it is unset.
-std::optional<std::string> find_tool(const std::string& name, const char* root_variable, const char* usual_root);
-
 /// All that a tool prints in answer to a question; empty if it cannot be run.
 std::string ask_tool(const CommandLine& question);
 

@@ -1,13 +1,5 @@
 #include "cli/support/common_options.hpp"
 
-#include <filesystem>
-#include <system_error>
-
-#include "base/io/output_file.hpp"
-#include "base/text.hpp"
-#include "devices/spec.hpp"
-#include "traces/import/import.hpp"
-
 namespace portent {
 
 Option inputs_option(CommonArguments& arguments) {
@@ -57,20 +49,6 @@ Option format_option(CommonArguments& arguments) {
 
 Trace trace_of(const CommonArguments& arguments, const Catalog& catalog) {
   return trace_of(arguments, catalog, terminal_listener());
-}
-
-void check_output(const std::string& output, const studies::Inputs& arguments,
-                  const std::vector<std::string>& more_inputs) {
-  check_writable(output);
-  if (std::error_code unreadable; !std::filesystem::exists(output, unreadable)) return;
-  std::vector<std::string> named{arguments.constants, user_catalog_dir()};
-  for (const auto* paths : {&arguments.inputs, &arguments.also, &arguments.catalogs, &more_inputs})
-    named.insert(named.end(), paths->begin(), paths->end());
-  for (const std::string& spec : arguments.devices) named.emplace_back(split_spec(spec).device);
-  named.emplace_back(split_spec(arguments.reference).device);
-  refuse_to_overwrite_inputs(output, named);
-  // No reader takes a page from a folder, so one may be written there again.
-  if (!to_lower(output).ends_with(".html")) refuse_to_overwrite_inputs(output, files_of_inputs(named));
 }
 
 Format format_of(const CommonArguments& arguments) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "api/inputs.hpp"
+#include "api/support/inputs.hpp"
 #include "cli/command.hpp"
 #include "cli/support/terminal.hpp"
 #include "devices/catalog.hpp"
@@ -28,10 +28,6 @@ Option format_option(CommonArguments& arguments);
 
 /// Imports the inputs as one run, showing progress on a terminal and the trace's notes as warnings.
 Trace trace_of(const CommonArguments& arguments, const Catalog& catalog);
-/// Before any work: throws if `output` cannot be written, or is a file that the arguments or `more_inputs` lead to,
-/// such as a profile, a file in an input folder, a descriptor or the constants.
-void check_output(const std::string& output, const studies::Inputs& arguments,
-                  const std::vector<std::string>& more_inputs = {});
 Format format_of(const CommonArguments& arguments);
 
 }  // namespace portent

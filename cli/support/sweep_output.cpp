@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "api/sweep_asked.hpp"
+#include "api/support/sweep_asked.hpp"
 #include "base/number.hpp"
 #include "base/text.hpp"
 #include "cli/parsing/parser.hpp"

@@ -18,15 +18,6 @@ int trust_in(Origin origin) {
   return origin == Origin::datasheet ? 1 : 0;
 }
 
-const Figure& known_figure(std::string_view key, const Location& where) {
-  if (const Figure* figure = find_figure(key)) return *figure;
-  std::vector<std::string> keys;
-  keys.reserve(all_figures().size());
-  for (const Figure& figure : all_figures()) keys.emplace_back(figure.key);
-  throw Error(where, "unknown figure " + quote(key),
-              suggestion(key, keys, "`portent devices show h100-sxm` lists the keys"));
-}
-
 }  // namespace
 
 const Statement* find_statement(const DeviceDescriptor& descriptor, std::string_view key) {
@@ -36,7 +27,7 @@ const Statement* find_statement(const DeviceDescriptor& descriptor, std::string_
 
 void state(DeviceDescriptor& descriptor, std::string_view key, double value, Provenance provenance,
            const Location& where) {
-  const Figure& figure = known_figure(key, where);
+  const Figure& figure = known_figure(key, "figure", where);
   if (!std::isfinite(value) || value < figure.lowest || value > figure.highest) {
     throw Error(where, fmt::format("{} = {} is not between {} and {}", key, value, figure.lowest, figure.highest),
                 "check its unit, which ends the key's name, or leave it out if it is unknown");

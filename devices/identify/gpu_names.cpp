@@ -21,14 +21,6 @@ bool is_filler(std::string_view word) {
   return std::ranges::find(fillers, word) != fillers.end();
 }
 
-std::string_view without_device_number(std::string_view name) {
-  name = trim(name);
-  const std::size_t open = name.rfind('(');
-  const bool numbered = open != std::string_view::npos && name.ends_with(')') &&
-                        name.find_first_not_of(name_digits, open + 1) == name.size() - 1;
-  return numbered ? name.substr(0, open) : name;
-}
-
 /// 80 from "80gb", if the unit is "gb".
 std::optional<double> amount_in(std::string_view word, std::string_view unit) {
   if (!word.ends_with(unit) || word.find_first_not_of(name_digits) != word.size() - unit.size()) return std::nullopt;
@@ -50,6 +42,14 @@ std::optional<Series> series_of(const std::string& model) {
 }
 
 }  // namespace
+
+std::string_view without_device_number(std::string_view name) {
+  name = trim(name);
+  const std::size_t open = name.rfind('(');
+  const bool numbered = open != std::string_view::npos && name.ends_with(')') &&
+                        name.find_first_not_of(name_digits, open + 1) == name.size() - 1;
+  return numbered ? name.substr(0, open) : name;
+}
 
 std::vector<std::string> name_words(std::string_view name) {
   std::string text = to_lower(without_device_number(name));

@@ -7,6 +7,9 @@
 
 namespace portent {
 
+/// Without the " (0)" that profilers add.
+std::string_view without_device_number(std::string_view name);
+
 /// The words of a GPU's name in lower case, without its maker, its brand and a profiler's device number.
 std::vector<std::string> name_words(std::string_view name);
 

@@ -56,7 +56,9 @@ Region region_in(const Array* array, Size x, Size y) {
   return array != nullptr ? region_in(array->memory, x, y) : Region{};
 }
 
-Status copy_box(const Order& order, const BoxCopy& box) {
+Status copy_box(const Order& order, const BoxCopy* asked) {
+  if (asked == nullptr) return Status::invalid_value;
+  const BoxCopy& box = *asked;
   const auto region_of = [](const BoxCopy::End& end) {
     const auto [x, y, z] = end.corner;
     return end.array != nullptr ? region_in(end.array->memory, x * end.array->format.texel_bytes(), y, z)
@@ -97,8 +99,8 @@ PORTENT_CALL(cudaMemcpy2DAsync, void* to, Size to_pitch, const void* from, Size 
              CopyKind kind, void* stream) {
   return copy({stream}, {to, to_pitch}, {from, from_pitch}, {width, height}, kind);
 }
-PORTENT_CALL(cudaMemcpy3D, const BoxCopy* box) { return copy_box(at_once, *box); }
-PORTENT_CALL(cudaMemcpy3DAsync, const BoxCopy* box, void* stream) { return copy_box({stream}, *box); }
+PORTENT_CALL(cudaMemcpy3D, const BoxCopy* box) { return copy_box(at_once, box); }
+PORTENT_CALL(cudaMemcpy3DAsync, const BoxCopy* box, void* stream) { return copy_box({stream}, box); }
 
 PORTENT_CALL(cudaMemcpyToSymbol, const void* symbol, const void* from, Size bytes, Size offset, CopyKind kind) {
   return copy_symbol(at_once, symbol, offset, from, bytes, kind, true);
@@ -132,9 +134,11 @@ PORTENT_CALL(cudaMemcpy2DFromArrayAsync, void* to, Size pitch, const Array* from
   return copy({stream}, {to, pitch}, region_in(from, x, y), {width, height}, kind);
 }
 PORTENT_CALL(cudaMemcpyToArray, Array* to, Size x, Size y, const void* from, Size bytes, CopyKind kind) {
+  if (bytes % rows_of(to, bytes).width != 0) return unsupported("cudaMemcpyToArray with a part of a last row");
   return copy(at_once, region_in(to, x, y), {from, rows_of(to, bytes).width}, rows_of(to, bytes), kind);
 }
 PORTENT_CALL(cudaMemcpyFromArray, void* to, const Array* from, Size x, Size y, Size bytes, CopyKind kind) {
+  if (bytes % rows_of(from, bytes).width != 0) return unsupported("cudaMemcpyFromArray with a part of a last row");
   return copy(at_once, {to, rows_of(from, bytes).width}, region_in(from, x, y), rows_of(from, bytes), kind);
 }
 

@@ -27,12 +27,6 @@ constexpr int compute_integers = 72;
 constexpr int compute_fast = 74;
 constexpr int tf32_math = 3;
 
-/// cublasStatus_t.
-int blas_status(Status status) {
-  if (status == Status::success) return 0;
-  return status == Status::not_supported ? 15 : status == Status::invalid_value ? 7 : 13;
-}
-
 ptx::Type type_of_data(int code) {
   static const std::map<int, std::string_view> names{{real_32, "f32"}, {real_64, "f64"}, {real_16, "f16"},
                                                      {3, "s8"},        {10, "s32"},      {14, "bf16"}};
@@ -127,10 +121,12 @@ PORTENT_EXPORT const char* cublasGetStatusString(int status) { return cublasGetS
 
 #define PORTENT_BLAS_SETTING(name, member)                                                            \
   PORTENT_EXPORT int cublasSet##name(BlasHandle* handle, decltype(BlasHandle::member) value) {        \
+    if (handle == nullptr) return 1;                                                                  \
     handle->member = value;                                                                           \
     return 0;                                                                                         \
   }                                                                                                   \
   PORTENT_EXPORT int cublasGet##name(const BlasHandle* handle, decltype(BlasHandle::member)* value) { \
+    if (handle == nullptr) return 1;                                                                  \
     *value = handle->member;                                                                          \
     return 0;                                                                                         \
   }
@@ -138,14 +134,22 @@ PORTENT_BLAS_SETTING(Stream_v2, stream)
 PORTENT_BLAS_SETTING(PointerMode_v2, pointer_mode)
 PORTENT_BLAS_SETTING(MathMode, math_mode)
 
-#define PORTENT_BLAS_COPIES(way)                                                                              \
-  PORTENT_EXPORT int cublas##way##Matrix(int rows, int columns, int size, const void* from, int from_leading, \
-                                         void* to, int to_leading) {                                          \
-    return copy_matrix(rows, columns, size, from, from_leading, to, to_leading, nullptr, true);               \
-  }                                                                                                           \
-  PORTENT_EXPORT int cublas##way##Vector(int count, int size, const void* from, int from_step, void* to,      \
-                                         int to_step) {                                                       \
-    return copy_matrix(1, count, size, from, from_step, to, to_step, nullptr, true);                          \
+#define PORTENT_BLAS_COPIES(way)                                                                                   \
+  PORTENT_EXPORT int cublas##way##Matrix(int rows, int columns, int size, const void* from, int from_leading,      \
+                                         void* to, int to_leading) {                                               \
+    return copy_matrix(rows, columns, size, from, from_leading, to, to_leading, nullptr, true);                    \
+  }                                                                                                                \
+  PORTENT_EXPORT int cublas##way##MatrixAsync(int rows, int columns, int size, const void* from, int from_leading, \
+                                              void* to, int to_leading, void* stream) {                            \
+    return copy_matrix(rows, columns, size, from, from_leading, to, to_leading, stream, false);                    \
+  }                                                                                                                \
+  PORTENT_EXPORT int cublas##way##VectorAsync(int count, int size, const void* from, int from_step, void* to,      \
+                                              int to_step, void* stream) {                                         \
+    return copy_matrix(1, count, size, from, from_step, to, to_step, stream, false);                               \
+  }                                                                                                                \
+  PORTENT_EXPORT int cublas##way##Vector(int count, int size, const void* from, int from_step, void* to,           \
+                                         int to_step) {                                                            \
+    return copy_matrix(1, count, size, from, from_step, to, to_step, nullptr, true);                               \
   }
 PORTENT_BLAS_COPIES(Set)
 PORTENT_BLAS_COPIES(Get)

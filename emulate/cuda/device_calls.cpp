@@ -8,6 +8,7 @@
 #include "base/units.hpp"
 #include "emulate/capability.hpp"
 #include "emulate/cuda/entry.hpp"
+#include "traces/ptx/limits.hpp"
 
 namespace portent::emulation {
 namespace {
@@ -19,16 +20,16 @@ constexpr int heap_limit = 2;
 std::map<int, double> attributes_of(const Device& device) {
   const Limits& limits = device.limits;
   const Settings& settings = device.settings;
-  const int capability = compute_capability(device);
+  const int capability = capability_told(device);
   constexpr double most = std::numeric_limits<int>::max();
   std::map<int, double> values{
       {1, limits.max_threads_per_block},
-      {2, 1024},
-      {3, 1024},
-      {4, 64},  // A block's threads.
-      {5, most},
-      {6, 65535},
-      {7, 65535},  // A grid's blocks.
+      {2, ptx::largest_block[0]},
+      {3, ptx::largest_block[1]},
+      {4, ptx::largest_block[2]},
+      {5, ptx::largest_grid[0]},
+      {6, ptx::largest_grid[1]},
+      {7, ptx::largest_grid[2]},
       {8, std::min<double>(limits.max_shared_bytes_per_block, 48 * kibi)},
       {9, 64 * kibi},  // Constant memory.
       {10, 32},        // PTX has no other warp.

@@ -36,6 +36,12 @@ Status& last_error();
 /// Names the call to the user, once.
 Status unsupported(const char* name);
 
+/// cublasStatus_t.
+inline int blas_status(Status status) {
+  if (status == Status::success) return 0;
+  return status == Status::not_supported ? 15 : status == Status::invalid_value ? 7 : 13;
+}
+
 /// Submits the work that `make` gives to the stream with this handle.
 inline Status in_stream(const void* stream, const std::function<StreamWork(Gpu& gpu)>& make) {
   return on_gpu([&](Gpu& gpu) { gpu.streams.submit(gpu.streams.find(stream), make(gpu)); });

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/units.hpp"
+#include "devices/figures.hpp"
 #include "emulate/cuda/entry.hpp"
 #include "emulate/gpu/kernel_launch.hpp"
 
@@ -54,10 +55,11 @@ struct KernelAttributes {
   std::array<int, 6> of_clusters;
 };
 
-/// Between <<< >>> and its launch, the arguments may launch other kernels.
+/// Between <<< >>> and its launch, the arguments may launch other kernels. It is never destroyed, since programs launch
+/// from their own destructors.
 std::vector<Configuration>& pending_configurations() {
-  thread_local std::vector<Configuration> configurations;
-  return configurations;
+  thread_local auto* const configurations = new std::vector<Configuration>;
+  return *configurations;
 }
 
 Status launch(const void* key, const Configuration& configuration, void* const* arguments, bool is_cooperative) {
@@ -113,7 +115,7 @@ PORTENT_EXPORT void __cudaRegisterManagedVar(DeviceCode::Unit** unit, void** poi
   on_gpu([&](Gpu& gpu) {
     const ptx::Buffer& variable = gpu.code.variable(static_cast<const void*>(pointer));
     *pointer = variable.memory;
-    gpu.memory.set_residence(variable.address, Residence::pinned);
+    gpu.memory.set_residence(variable.address, Residence::managed);
     gpu.code.add_symbol(**unit, *pointer, name);
   });
 }
@@ -151,7 +153,7 @@ PORTENT_CALL(cudaLaunchCooperativeKernel, const void* key, Shape grid, Shape blo
   return launch(key, {grid, block, shared_bytes, stream}, arguments, true);
 }
 PORTENT_CALL(cudaLaunchKernelExC, const Configuration* configuration, const void* key, void** arguments) {
-  return launch(key, *configuration, arguments, false);
+  return configuration != nullptr ? launch(key, *configuration, arguments, false) : Status::invalid_value;
 }
 
 PORTENT_CALL(cudaFuncGetAttributes, KernelAttributes* attributes, const void* key) {
@@ -162,7 +164,7 @@ PORTENT_CALL(cudaFuncGetAttributes, KernelAttributes* attributes, const void* ke
     int threads = gpu.device.limits.max_threads_per_block;
     if (kernel.function.max_threads != 0) threads = std::min(threads, static_cast<int>(kernel.function.max_threads));
     while (threads > warp && resident_blocks(gpu, key, threads, 0) == 0) threads -= warp;
-    const int version = std::atoi(std::string(entry.module->target.substr(entry.module->target.find('_') + 1)).c_str());
+    const int version = compute_capability(entry.module->target).value_or(0);
     const std::size_t shared = kernel.program.static_shared_bytes;
     give(attributes,
          KernelAttributes{shared, 0, entry.frame_bytes, threads, needs_of(kernel, threads, 0).registers_per_thread,

@@ -20,10 +20,10 @@ namespace portent::emulation {
 namespace {
 
 int unsupported_in_blas(const char* name) {
-  constexpr int blas_not_supported = 15;
+  const Status pending = last_error();
   unsupported(name);
-  last_error() = Status::success;
-  return blas_not_supported;
+  last_error() = pending;
+  return blas_status(Status::not_supported);
 }
 
 }  // namespace
@@ -121,8 +121,8 @@ PORTENT_EACH(PORTENT_MISSING_BLAS_TYPES, (asum_v2) (axpy_v2) (copy_v2) (nrm2_v2)
   (getrsBatched) (geqrfBatched) (gelsBatched) (matinvBatched))
 PORTENT_EACH(PORTENT_MISSING_BLAS, (Isamax_v2) (Idamax_v2) (Isamin_v2) (Idamin_v2) (Cdotc_v2) (Zdotc_v2) (Cdotu_v2) (Zdotu_v2) (Scnrm2_v2)
   (Dznrm2_v2) (Cgemm_v2) (Zgemm_v2) (CgemmBatched) (ZgemmBatched) (CgemmStridedBatched)
-  (ZgemmStridedBatched) (AxpyEx) (DotEx) (Nrm2Ex) (ScalEx) (GetVersion_v2) (GetProperty) (SetMatrixAsync)
-  (GetMatrixAsync) (SetVectorAsync) (GetVectorAsync) (Sgemm_v2_64) (Dgemm_v2_64) (GemmEx_64))
+  (ZgemmStridedBatched) (AxpyEx) (DotEx) (Nrm2Ex) (ScalEx) (GetVersion_v2) (GetProperty)
+  (Sgemm_v2_64) (Dgemm_v2_64) (GemmEx_64))
 
 // clang-format on
 

@@ -25,7 +25,7 @@ class Budget {
   }
   void charge_since(Clock::time_point start) {
     used_s_ += std::chrono::duration<double>(Clock::now() - start).count();
-    show(start);
+    show(Clock::now());
   }
   /// While work that began at `start` goes on.
   void show(Clock::time_point start) const {

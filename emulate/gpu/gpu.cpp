@@ -15,7 +15,7 @@ Gpu::Gpu(Device described, const std::string& journal_folder, double budget_s)
       journal(journal_folder),
       budget(budget_s, journal),
       memory(device.settings.memory_gib * gibi),
-      code(memory, compute_capability(device)),
+      code(memory, capability_told(device)),
       streams(device, journal) {
   host.print = [](std::string_view text) {
     print_diagnostics("");  // The line of progress may share a terminal with it.

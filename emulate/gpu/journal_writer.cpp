@@ -11,8 +11,12 @@
 
 namespace portent::emulation {
 
-JournalWriter::JournalWriter(const std::string& folder)
-    : path_(fmt::format("{}/{:010}-XXXXXX", folder, ::getpid())), file_(::mkostemp(path_.data(), O_CLOEXEC)) {
+JournalWriter::JournalWriter(std::string folder) : folder_(std::move(folder)) { open(); }
+
+void JournalWriter::open() {
+  owner_ = ::getpid();
+  path_ = fmt::format("{}/{:010}-XXXXXX", folder_, owner_);
+  file_ = Descriptor(::mkostemp(path_.data(), O_CLOEXEC));
   if (!file_.is_open())
     throw Error({path_}, "cannot write: " + system_reason(), "run the program through portent emulate");
 }
@@ -57,6 +61,7 @@ void JournalWriter::fail_once(const std::string& text) {
 }
 
 void JournalWriter::flush() {
+  if (!pending_.empty() && owner_ != ::getpid()) open();  // Kernels are registered before a program can fork.
   while (!pending_.empty()) {
     const ssize_t sent = retry_interrupted([&] { return ::write(file_.number(), pending_.data(), pending_.size()); });
     if (sent < 0) throw Error({path_}, "cannot write: " + system_reason(), "free some space, or set TMPDIR");

@@ -13,7 +13,7 @@ namespace portent::emulation {
 class JournalWriter {
  public:
   /// Throws Error if the file cannot be made.
-  explicit JournalWriter(const std::string& folder);
+  explicit JournalWriter(std::string folder);
 
   /// Both give its number.
   std::int32_t add_event(const EventRecord& record);
@@ -27,9 +27,12 @@ class JournalWriter {
   void flush();
 
  private:
+  void open();
   void append(RecordKind kind, const void* body, std::size_t bytes);
   bool add_note(const std::string& text);
 
+  std::string folder_;
+  pid_t owner_ = 0;
   std::string path_;
   Descriptor file_;
   std::string pending_;

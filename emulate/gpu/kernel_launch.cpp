@@ -35,11 +35,6 @@ bool calls(const ptx::Program& program, std::string_view function) {
   return program.has_instruction([&](const ptx::Instruction& one) { return one.opcode == function; });
 }
 
-bool is_steered_by_stale_data(const ptx::GridRun& run) {
-  return run.counts.remarks.contains(ptx::Remark::made_up_branch) ||
-         run.counts.remarks.contains(ptx::Remark::made_up_address);
-}
-
 /// The counts of instructions with the traffic of an analysed launch, in proportion.
 ptx::GridRun with_traffic_of(const ptx::GridRun& analysed, const ptx::GridRun& counted) {
   const double factor =
@@ -105,7 +100,20 @@ class LaunchRunner {
   void leave_out(LaunchOutcome like) {
     if (!gpu_.budget.has_been_exceeded()) gpu_.budget.exceed(label_of(kernel_));
     like.is_whole = false;
+    spoil_buffers_beyond(like);
     settle(std::move(like), true);
+  }
+
+  /// A buffer that these parameters name, and that the like launch did not use, may be an output.
+  void spoil_buffers_beyond(const LaunchOutcome& like) {
+    std::uint64_t address = 0;
+    for (std::size_t at = 0; at + sizeof address <= parameters_.size(); at += sizeof address) {
+      std::memcpy(&address, &parameters_[at], sizeof address);
+      const ptx::Buffer* const buffer = gpu_.memory.find(address);
+      if (buffer != nullptr && !buffer->is_constant &&
+          std::ranges::count(like.buffers, buffer->address, &UsedBuffer::address) == 0)
+        gpu_.memory.note_write(*buffer, true);
+    }
   }
 
   void prepare_memory() {
@@ -178,7 +186,7 @@ class LaunchRunner {
   const Variant& variant_of(ptx::GridRun run, bool is_analysed) {
     Variant fresh{.warp_instructions = run.counts.total(&ptx::Runs::warps),
                   .thread_instructions = run.counts.total(&ptx::Runs::guarded_lanes),
-                  .is_steered_by_stale_data = is_steered_by_stale_data(run)};
+                  .is_steered_by_stale_data = run.counts.is_steered_by_made_up_data()};
     const auto distance = [&](const Variant& other) {
       return std::max(std::abs(std::log(fresh.warp_instructions / other.warp_instructions)),
                       std::abs(std::log((fresh.thread_instructions + 1) / (other.thread_instructions + 1))));
@@ -189,7 +197,9 @@ class LaunchRunner {
     const Variant* analysed = nullptr;
     for (const Variant& known : past_.variants) {
       if (known.analysis && (analysed == nullptr || distance(known) < distance(*analysed))) analysed = &known;
-      if (distance(known) <= tolerance && known.is_steered_by_stale_data == fresh.is_steered_by_stale_data)
+      // An analysis outranks borrowed traffic, and later launches take the last match.
+      if (distance(known) <= tolerance && known.is_steered_by_stale_data == fresh.is_steered_by_stale_data &&
+          (known.analysis || !is_analysed))
         equal = &known;
     }
     past_.wants_analysis = equal == nullptr && !is_analysed && distance(*analysed) > like_work;

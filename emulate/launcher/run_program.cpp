@@ -49,7 +49,8 @@ void refuse_static_runtime(const std::string& program) {
 
 std::string prepended(const char* variable, const std::string& first) {
   const char* const rest = std::getenv(variable);
-  return fmt::format("{}={}{}{}", variable, first, rest != nullptr ? ":" : "", rest != nullptr ? rest : "");
+  const bool has_rest = rest != nullptr && *rest != '\0';
+  return fmt::format("{}={}{}{}", variable, first, has_rest ? ":" : "", has_rest ? rest : "");
 }
 
 /// The program may start in another folder.
@@ -61,9 +62,11 @@ std::vector<std::string> environment_for(const ProgramRequest& request, const De
                                          const fs::path& journals) {
   std::vector<std::string> catalogs(request.catalogs.size());
   std::ranges::transform(request.catalogs, catalogs.begin(), absolute_if_path);
-  // Preloading outranks a path to the real runtime that is built into the program.
+  // Preloading outranks a path to the real runtime that is built into the program or set by its script. The list
+  // cannot hold a space or a colon.
+  const std::string library = stand_in_folder() / stand_in_library;
   return {prepended("LD_LIBRARY_PATH", stand_in_folder().string()),
-          prepended("LD_PRELOAD", stand_in_library),
+          prepended("LD_PRELOAD", library.find_first_of(" :") == std::string::npos ? library : stand_in_library),
           fmt::format("{}={}", journal_variable, journals.string()),
           fmt::format("{}={}", device_variable, absolute_if_path(device.spec)),
           fmt::format("{}={}", catalogs_variable, join(catalogs, "\n")),
@@ -86,11 +89,12 @@ void collect_journals(const fs::path& folder, const Device& device, ProgramRun& 
   if (device.spec != device.id) run.trace->reference.spec = absolute_if_path(device.spec);
 }
 
-}  // namespace
-
+/// The words at the start of the command that name source files.
 std::vector<std::string> sources_of(const std::vector<std::string>& command) {
   return {command.begin(), std::ranges::find_if_not(command, ptx::is_gpu_source)};
 }
+
+}  // namespace
 
 ProgramRun run_program(const ProgramRequest& request, const Device& device) {
   const TemporaryFolder folder;
@@ -104,7 +108,7 @@ ProgramRun run_program(const ProgramRequest& request, const Device& device) {
     note("building " + join(sources, ", "));
     command.erase(command.begin() + 1, command.begin() + std::ssize(sources));
     const std::string architecture =
-        fmt::format("compute_{}", std::max(compute_capability(device), oldest_that_nvcc_takes));
+        fmt::format("compute_{}", std::max(capability_told(device), oldest_that_nvcc_takes));
     command.front() = ptx::build_program(sources, request.nvcc_options, architecture, folder.path());
   } else if (const std::optional<std::string> program = find_program(command.front())) {
     refuse_static_runtime(*program);

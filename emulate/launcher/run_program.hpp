@@ -26,9 +26,6 @@ struct ProgramRun {
   bool has_failed = false;  ///< The user has been told why.
 };
 
-/// The words at the start of the command that name source files.
-std::vector<std::string> sources_of(const std::vector<std::string>& command);
-
 /// Runs the program on the stand-in for the CUDA runtime, which answers as `device`. The program has our standard
 /// streams, and the stand-in warns there. Throws Error if it cannot be built or run.
 ProgramRun run_program(const ProgramRequest& request, const Device& device);

@@ -8,8 +8,8 @@
 #include <exception>
 #include <mutex>
 
-#include "api/inputs.hpp"
 #include "api/portent.hpp"
+#include "api/support/inputs.hpp"
 #include "base/io/output_file.hpp"
 #include "base/text.hpp"
 #include "report/show/device_view.hpp"
@@ -243,7 +243,7 @@ View call_devices(const Inputs& inputs, bool all_figures) {
 }
 
 void call_save(const std::string& path, const std::string& text, const Words& inputs) {
-  refuse_to_overwrite_inputs(path, inputs);
+  check_output(path, {}, inputs);
   write_file(path, text);
 }
 

@@ -28,12 +28,13 @@ class Gathered:
         self._held: dict[Trace, bytes] = {}
         self.names, self.native.also, self.more = ([self._name_of(one) for one in group] for group in groups)
         self.native.inputs = self.names
-        self.native.devices = texts("devices", devices)
+        self.native.devices = specs = texts("devices", devices)
         self.native.reference = text("reference", reference)
         self.native.ranges = texts("ranges", ranges)
         self.native.catalogs = catalog_files = texts("catalogs", catalogs)
         self.native.constants = constants_file = text("constants", constants)
-        self.files = [*paths, *catalog_files, constants_file]
+        held_files = [file for trace in self._held for file in trace._files]
+        self.files = [*paths, *held_files, *catalog_files, constants_file, *specs]
         # An exported file lasts only as long as its profile, which an iterator may have been alone in holding.
         self._given = groups
 

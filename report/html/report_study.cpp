@@ -5,7 +5,7 @@
 #include "report/html/report.hpp"
 #include "report/predict/prediction_view.hpp"
 #include "report/show/trace_summary.hpp"
-#include "sim/large_prediction.hpp"
+#include "sim/advice/assume.hpp"
 
 namespace portent {
 namespace {
@@ -84,8 +84,8 @@ Report report_of(const PreparedRun& run, const Catalog& catalog, const std::vect
   Report report{.trace = &trace,
                 .shown = longest_kernels(run, targets, options.model),
                 .weighs_purchase = states_purchase(options)};
-  report.prediction =
-      predict_keeping(run, targets, options.suppositions, report.shown, {.model = options.model, .explain = true});
+  report.prediction = advice::predict_keeping(run, targets, options.suppositions, report.shown,
+                                              {.model = options.model, .explain = true});
   report.comparison = procurement::with_names(
       procurement::compare({procurement::workload_of("the profile", 1, trace, report.prediction)}, targets,
                            options.prices, options.assumptions));

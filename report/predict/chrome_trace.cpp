@@ -62,7 +62,9 @@ void write_chrome_event(JsonWriter& json, const Trace& trace, const Event& event
   json.begin_object().field("ph", "X").field("cat", label.category);
   json.field("name", event.kind == EventKind::kernel ? std::string_view(trace.kernels[event.kernel].name) : label.name);
   json.field("pid", chrome_process(event)).field("tid", event.lane).field("ts", start_us).field("dur", duration_us);
-  json.key("args").begin_object().field("measured_us", chrome_microseconds(event.duration_s));
+  json.key("args").begin_object();
+  if (!trace.timeline->is_modelled || is_on_host(event))
+    json.field("measured_us", chrome_microseconds(event.duration_s));
   json.field("on_critical_path", placement.critical);
   if (event.bytes > 0) json.field("bytes", event.bytes);
   json.end_object().end_object();

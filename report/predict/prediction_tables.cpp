@@ -36,15 +36,6 @@ class RowBuilder {
   Table& table_;
 };
 
-/// Leaves to CSV the columns in which no row has a value, such as energy under a model without it.
-Table without_blank_columns(Table table) {
-  for (std::size_t i = 0; i < table.columns.size(); ++i) {
-    const auto is_blank = [i](const std::vector<Cell>& row) { return row[i].text.empty() || row[i].text == "-"; };
-    if (std::ranges::all_of(table.rows, is_blank)) table.columns[i].title.clear();
-  }
-  return table;
-}
-
 Cell bound_cell(std::optional<Resource> bound, bool cannot_launch) {
   if (bound) return label_cell(label_of(*bound), name_of(*bound));
   return label_cell(cannot_launch ? "cannot launch" : "no prediction", "");

@@ -38,15 +38,13 @@ std::vector<Cell> with_score_cells(std::vector<Cell> row, const Score& score) {
   return row;
 }
 
-/// For people, a column that says nothing in any row is left out.
-Table without_blank_columns(Table table) {
+/// For people, a count of failures that is 0 throughout says nothing either.
+Table without_idle_columns(Table table) {
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
-    const auto is_blank = [&](const std::vector<Cell>& row) {
-      return row[i].text.empty() || row[i].text == "-" || (table.columns[i].key == "failed" && row[i].number == 0.0);
-    };
-    if (std::ranges::all_of(table.rows, is_blank)) table.columns[i].title.clear();
+    const auto is_zero = [i](const std::vector<Cell>& row) { return row[i].number.value_or(0) == 0; };
+    if (table.columns[i].key == "failed" && std::ranges::all_of(table.rows, is_zero)) table.columns[i].title.clear();
   }
-  return table;
+  return without_blank_columns(std::move(table));
 }
 
 Cell left_out_cell(const Scorecard& card) {
@@ -147,11 +145,9 @@ void append_by_key(Table& all, const Scorecard& card, std::string_view by, const
 }
 
 std::string first_few(const std::vector<std::string>& names) {
-  constexpr std::size_t named = 3;
-  std::vector<std::string> labels(std::min(named, names.size()));
-  for (std::size_t i = 0; i < labels.size(); ++i) labels[i] = case_label(names[i]);
-  return names.size() <= named ? join(labels, ", ")
-                               : fmt::format("{} and {} more", join(labels, ", "), names.size() - named);
+  std::vector<std::string> labels(names.size());
+  std::ranges::transform(names, labels.begin(), case_label);
+  return join_first(std::move(labels), 3);
 }
 
 }  // namespace
@@ -178,7 +174,7 @@ Table summary_table(const std::vector<Scorecard>& cards) {
     table.rows.push_back(
         with_score_cells({text_cell(card.suite->name), text_cell(card.model), left_out_cell(card)}, card.score));
   }
-  return without_blank_columns(std::move(table));
+  return without_idle_columns(std::move(table));
 }
 
 std::vector<TitledTable> detail_tables(const Scorecard& card) {
@@ -188,7 +184,7 @@ std::vector<TitledTable> detail_tables(const Scorecard& card) {
   std::vector<TitledTable> tables;
   const auto add = [&](std::string_view title, Table table) {
     if (!table.rows.empty())
-      tables.push_back({fmt::format("{}: {}", name, title), without_blank_columns(std::move(table))});
+      tables.push_back({fmt::format("{}: {}", name, title), without_idle_columns(std::move(table))});
   };
   if (card.left_out.empty()) {
     add("by predicted bottleneck", bounds_table(card));
@@ -218,7 +214,7 @@ Table trials_table(const Scorecard& card) {
   Table table{trial_columns()};
   table.rows.reserve(card.results.size());
   for (const TrialResult& result : card.results) table.rows.push_back(trial_cells(card, result));
-  return without_blank_columns(std::move(table));
+  return without_idle_columns(std::move(table));
 }
 
 Table failures_table(const std::vector<Scorecard>& cards) {
@@ -229,7 +225,7 @@ Table failures_table(const std::vector<Scorecard>& cards) {
                             tally_cell(failed.count), text_cell(failed.reason), text_cell(first_few(failed.cases))});
     }
   }
-  return without_blank_columns(std::move(table));
+  return without_idle_columns(std::move(table));
 }
 
 Table constants_table(const Constants& fitted) {

@@ -37,11 +37,7 @@ Prediction predict_one_supposing(const PreparedRun& run, const Device& target,
   const auto is_run_step = [](const Supposition& supposition) { return run_step_of(supposition).has_value(); };
   options.keep_placements = options.keep_placements || std::ranges::any_of(suppositions, is_run_step);
   options.changed = &supposed.kernels;
-  for (std::size_t s = 0; s < suppositions.size(); ++s) {
-    if (!suppositions[s].host_factor) continue;
-    options.host_factor *= *suppositions[s].host_factor;
-    supposed.has_effect[s] = run.has_timeline();
-  }
+  options.host_factor *= supposed.host_factor;
   Prediction prediction = predict_run(run, {target}, options);
   DevicePrediction& result = prediction.devices.front();
   for (std::size_t s = 0; s < suppositions.size(); ++s) {
@@ -66,6 +62,14 @@ void compare_with(const WholeRun& baseline, Prediction& prediction) {
                                          baseline.device().spec, format_quantity(sum_s, Dimension::seconds)));
 }
 
+void add_device(Prediction& all, Prediction one) {
+  if (all.devices.empty()) {
+    all = std::move(one);
+  } else {
+    all.devices.push_back(std::move(one.devices.front()));
+  }
+}
+
 }  // namespace
 
 Prediction predict_part_supposing(const PreparedRun& run, const std::vector<Device>& targets,
@@ -74,11 +78,7 @@ Prediction predict_part_supposing(const PreparedRun& run, const std::vector<Devi
   Prediction all;
   for (const Device& target : targets) {
     Prediction one = predict_one_supposing(run, target, suppositions, options);
-    if (all.devices.empty()) {
-      all = std::move(one);
-    } else {
-      all.devices.push_back(std::move(one.devices.front()));
-    }
+    add_device(all, std::move(one));
   }
   std::ranges::move(supposition_notes(run, suppositions), std::back_inserter(all.notes));
   const auto baseline = all.reference_time_s ? scaled_baseline(run, suppositions) : std::nullopt;
@@ -94,6 +94,23 @@ Prediction predict_supposing(const PreparedRun& run, const std::vector<Device>& 
       throw UsageError(fmt::format("a timeline cannot show {}", supposition.name), "leave out --timeline");
   }
   return predict_part_supposing(run, targets, suppositions, options);
+}
+
+Prediction predict_keeping(const PreparedRun& run, const std::vector<Device>& targets,
+                           const std::vector<Supposition>& suppositions, const std::vector<std::size_t>& kept,
+                           const PredictOptions& options) {
+  if (suppositions.empty() || targets.empty()) return predict_run_keeping(run, targets, kept, options);
+  // Each GPU has kernels of its own, so one GPU's are held at a time.
+  Prediction all;
+  for (const Device& target : targets) {
+    Prediction one = predict_part_supposing(run, {target}, suppositions, options);
+    std::vector<KernelPrediction> listed;
+    listed.reserve(kept.size());
+    for (const std::size_t i : kept) listed.push_back(std::move(one.devices.front().kernels.at(i)));
+    one.devices.front().kernels = std::move(listed);
+    add_device(all, std::move(one));
+  }
+  return all;
 }
 
 }  // namespace portent::advice

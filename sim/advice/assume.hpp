@@ -17,4 +17,9 @@ Prediction predict_supposing(const PreparedRun& run, const std::vector<Device>& 
 Prediction predict_part_supposing(const PreparedRun& run, const std::vector<Device>& targets,
                                   const std::vector<Supposition>& suppositions, const PredictOptions& options);
 
+/// The same, with only the `kept` kernels listed, as in predict_run_keeping().
+Prediction predict_keeping(const PreparedRun& run, const std::vector<Device>& targets,
+                           const std::vector<Supposition>& suppositions, const std::vector<std::size_t>& kept,
+                           const PredictOptions& options);
+
 }  // namespace portent::advice

@@ -200,6 +200,10 @@ void check_patterns(const std::vector<const Trace*>& traces, const std::vector<S
 SupposedKernels suppose_on(const PreparedRun& run, const Device& target, const std::vector<Supposition>& suppositions) {
   SupposedKernels supposed{run.trace().kernels, std::vector<bool>(suppositions.size())};
   for (std::size_t s = 0; s < suppositions.size(); ++s) {
+    if (suppositions[s].host_factor) {
+      supposed.host_factor *= *suppositions[s].host_factor;
+      supposed.has_effect[s] = run.has_timeline();
+    }
     for (const std::size_t i : run.kernels()) {
       Kernel& kernel = supposed.kernels[i];
       if (!concerns(suppositions[s], kernel)) continue;

@@ -31,6 +31,7 @@ void check_patterns(const std::vector<const Trace*>& traces, const std::vector<S
 struct SupposedKernels {
   std::vector<Kernel> kernels;   ///< As in the trace.
   std::vector<bool> has_effect;  ///< For each supposition.
+  double host_factor = 1;
 };
 
 /// A step is fitted to the target. Steps on the timeline change no kernel.

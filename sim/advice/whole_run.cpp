@@ -34,9 +34,14 @@ std::vector<std::size_t> WholeRun::longest(std::size_t count) const {
   return order;
 }
 
-double WholeRun::whole_s(const std::vector<double>& times_s) const {
-  return run_.has_timeline() ? run_.replay(times_s, device()).wall_s
+double WholeRun::whole_s(const std::vector<double>& times_s, Pace pace) const {
+  return run_.has_timeline() ? run_.replay(times_s, device(), false, pace).wall_s
                              : std::accumulate(times_s.begin(), times_s.end(), 0.0);
+}
+
+Range WholeRun::whole_range(const std::array<std::vector<double>, 3>& times_s, double host_factor) const {
+  return {whole_s(times_s[0], {host_factor}), whole_s(times_s[1], quick_pace(run_.constants(), host_factor)),
+          whole_s(times_s[2], slow_pace(run_.constants(), host_factor))};
 }
 
 }  // namespace portent::advice

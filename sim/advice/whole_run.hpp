@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -33,7 +34,9 @@ class WholeRun {
   std::vector<std::size_t> longest(std::size_t count) const;
 
   /// With the kernels taking these times: the wall time where there is a timeline, else their sum.
-  double whole_s(const std::vector<double>& times_s) const;
+  double whole_s(const std::vector<double>& times_s, Pace pace = {}) const;
+  /// From the kernels' times and both ends of their intervals, with the doubt of the host's time and the like.
+  Range whole_range(const std::array<std::vector<double>, 3>& times_s, double host_factor) const;
 
  private:
   Device reference_as_run(std::size_t kernel) const;

@@ -89,12 +89,12 @@ EtpmRun run_etpm_at(const WarpWork& work, const Device& device, double core_mhz)
   return run;
 }
 
-/// The highest clock, by bisection, at which the board keeps to its limit. No GPU goes below a quarter of its own.
+/// The highest clock, by bisection, at which the board keeps to its limit.
 EtpmRun run_etpm_within_limit(const WarpWork& work, const Device& device) {
   const Settings& settings = device.settings;
   EtpmRun run = run_etpm_at(work, device, settings.core_mhz);
   if (settings.clock_is_fixed || run.power_w() <= settings.power_limit_w) return run;
-  double low = settings.core_mhz / 4;
+  double low = std::min<double>(work.plan.power.least_mhz, settings.core_mhz);
   double high = settings.core_mhz;
   for (int step = 0; step < 16; ++step) {
     const double middle = (low + high) / 2;

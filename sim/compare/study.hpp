@@ -34,6 +34,7 @@ struct Study {
 
 /// Whether a weight or a number of runs a day can be meant.
 bool is_valid_share(double share);
+inline constexpr const char* share_remedy = "give one number above 0";
 /// Each application's weight, its runs a day or its share of the hours. Throws Error for a mix of those.
 std::vector<double> weights_of(const Study& study);
 /// The study's assumptions; where they require no throughput, the applications' runs a day do.

@@ -22,14 +22,15 @@ Constants read_constants(Source source) {
   names.reserve(constant_specs.size());
   for (const ConstantSpec& spec : constant_specs) names.emplace_back(spec.name);
   table.allow_only(names);
-  // A file of the first release has 39 constants. Those that came later keep their built-in values.
-  const bool is_whole = std::ranges::count_if(constant_specs, [&](const ConstantSpec& spec) {
-                          return spec.is_fitted() && table.number(spec.name);
-                        }) >= 39;
+  // With a file of the first release, the constants that came later keep their built-in values.
+  constexpr std::ptrdiff_t first_release_constants = 39;
+  const bool is_of_first_release = std::ranges::count_if(constant_specs, [&](const ConstantSpec& spec) {
+                                     return spec.is_fitted() && table.number(spec.name);
+                                   }) == first_release_constants;
   Constants constants = builtin_constants();
   for (const ConstantSpec& spec : constant_specs) {
     const std::optional<double> value = table.number(spec.name);
-    if (!value && (is_whole || !spec.is_fitted())) continue;
+    if (!value && (is_of_first_release || !spec.is_fitted())) continue;
     if (!value)
       throw Error(table.location(), fmt::format("the constant {} is missing", spec.name),
                   "write the file with `portent calibrate`");

@@ -132,15 +132,8 @@ double price_of(const Quote& seen, std::optional<DecimalMark> proven, char separ
 
 Device device_of(const Quote& seen, const Catalog& catalog) {
   if (seen.gpu.empty()) throw Error(seen.where, fmt::format("the price {} names no GPU", quote(seen.cell)), "name one");
-  const QuotedSystem system = system_in(seen.gpu);
-  const auto is_module = [&](const Device& device) {
-    return contains_ignoring_case(system.gpu, device.id.substr(0, device.id.find('-'))) && device.id.ends_with("-sxm");
-  };
-  if (const auto found = std::ranges::find_if(catalog.devices, is_module);
-      system.is_sxm && found != catalog.devices.end())
-    return *found;
   try {
-    return find_device(catalog, system.gpu);
+    return find_device(catalog, system_in(seen.gpu).gpu);
   } catch (const Error& unknown) {
     throw Error(seen.where, unknown.what(), "");
   }

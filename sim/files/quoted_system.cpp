@@ -1,6 +1,7 @@
 #include "sim/files/quoted_system.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "base/number.hpp"
@@ -50,9 +51,13 @@ QuotedSystem system_in(std::string_view name) {
   QuotedSystem system;
   std::vector<std::string> kept;
   bool is_baseboard = false;
+  bool follows_generation = false;
   const std::string spaced = with_count_apart(name);
   for (const std::string_view word : split(spaced, ' ')) {
     const std::string lower = to_lower(word);
+    // "PCIe 4.0 x8" counts lanes.
+    const bool is_generation = matches_glob("?.0", lower) || matches_glob("gen?", lower);
+    if (std::exchange(follows_generation, is_generation) && lower.starts_with('x')) continue;
     // "7900 XTX" and "MI300X" hold no count.
     if (const auto count = count_in(lower); count > 0 && count <= 576) {
       system.gpus = static_cast<double>(*count);
@@ -64,7 +69,7 @@ QuotedSystem system_in(std::string_view name) {
   }
   if (is_baseboard && !system.gpus) system.gpus = baseboard_gpus;
   system.gpu = kept.empty() ? std::string(name) : join(kept, " ");
-  system.is_sxm = is_baseboard;
+  if (is_baseboard && !contains_ignoring_case(system.gpu, "sxm")) system.gpu += " SXM";
   return system;
 }
 

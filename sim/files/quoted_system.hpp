@@ -10,7 +10,6 @@ namespace portent {
 struct QuotedSystem {
   std::string gpu;             ///< Without the words that sellers add.
   std::optional<double> gpus;  ///< In "8x H100", "HGX B200" or "GB200 NVL72".
-  bool is_sxm = false;         ///< An HGX or DGX system.
 };
 
 QuotedSystem system_in(std::string_view name);

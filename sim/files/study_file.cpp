@@ -10,7 +10,7 @@ namespace {
 std::optional<double> read_share(const TomlTable& table, std::string_view key) {
   const std::optional<double> share = table.number(key);
   if (share && !procurement::is_valid_share(*share)) {
-    throw Error(table.location(key), fmt::format("{} cannot be {}", key, *share), "give a number above 0");
+    throw Error(table.location(key), fmt::format("{} cannot be {}", key, *share), procurement::share_remedy);
   }
   return share;
 }

@@ -18,11 +18,11 @@ const std::vector<OperationType>& types_by_kind() {
   return types;
 }
 
+}  // namespace
+
 bool has_shape(const Operation& operation) {
   return operation.m.value_or(0) > 0 && operation.n.value_or(0) > 0 && operation.k.value_or(0) > 0;
 }
-
-}  // namespace
 
 const OperationType& type_of(OperationKind kind) { return types_by_kind().at(static_cast<std::size_t>(kind)); }
 

@@ -88,6 +88,8 @@ std::optional<Collective> collective_in(std::string_view name);
 /// Empty for a call that can be.
 std::string fault_of(const Operation& operation);
 
+/// Whether M, N and K are known.
+bool has_shape(const Operation& operation);
 /// Whether it has a shape or FLOPs.
 bool is_sized(const Operation& operation);
 

@@ -87,7 +87,7 @@ Axis parse_axis(std::string_view text) {
   if (equals == std::string_view::npos || trim(text.substr(equals + 1)).empty()) refuse_axis(text, "has no values");
   const std::string_view values = text.substr(equals + 1);
   Axis axis{.key = to_lower(trim(text.substr(0, equals))), .is_percent = values.find('%') != std::string_view::npos};
-  is_setting(axis.key);
+  axis.is_whole = counts_whole_things(known_figure(axis.key, "override key"));
   if (values.find(':') != std::string_view::npos) {
     if (values.find(',') != std::string_view::npos) refuse_axis(text, "mixes a range and a list");
     set_range(axis, text, axis_numbers(text, split(values, ':'), axis.is_percent));
@@ -120,7 +120,7 @@ double Grid::value_at(std::size_t device, std::size_t axis, std::int64_t positio
   if (!along.is_percent) return value;
   const double own = devices[device].own_values[axis];
   if (value == 100) return own;
-  return along.key == "sms" ? std::round(own * value / 100) : std::round(own * value * 1e4) / 1e6;
+  return along.is_whole ? std::round(own * value / 100) : std::round(own * value * 1e4) / 1e6;
 }
 
 std::vector<double> Grid::values_of(std::int64_t variant) const {

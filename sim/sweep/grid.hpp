@@ -22,6 +22,7 @@ struct Axis {
   double per_one = 1;
   std::int64_t count = 0;
   bool is_percent = false;  ///< Of each device's own setting.
+  bool is_whole = false;    ///< It counts things, so a share is rounded.
 };
 
 /// "core_mhz=900:1500:50", "sms=80,108,132" or "power_limit_w=50%:100%:10%". Throws Error.

@@ -38,6 +38,14 @@ struct Pace {
   double copies = 1;      ///< On copies and fills whose time was not measured.
 };
 
+/// At the two ends of the interval.
+inline Pace quick_pace(const Constants& constants, double host_factor) {
+  return {host_factor / constants.host_spread, 1 / constants.unrecorded_spread, 1 / constants.modelled_copy_spread};
+}
+inline Pace slow_pace(const Constants& constants, double host_factor) {
+  return {host_factor * constants.host_spread, constants.unrecorded_spread, constants.modelled_copy_spread};
+}
+
 struct ApplicationGraph;  // sim/timeline/application_graph.hpp
 
 /// A trace's timeline, analysed once and replayed on any number of targets. The trace must outlive it.

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <csignal>
+#include <map>
 
 #include "tests/emulate/harness.hpp"
 #include "tests/support/schema.hpp"
@@ -37,10 +38,31 @@ TEST_CASE("a program's status is its own, and its faults are named") {
   CHECK(contains(sampled.trace.notes.at(0), "budget"));
 }
 
+TEST_CASE("a program may fork, launch as it exits, and be started by a script that sets its own library path") {
+  if (!has_program("nvcc")) return;
+  const TempDir folder;
+  const std::string program = build_with_nvcc(folder, "lifetime.cu", {"-cudart=shared"});
+  const Emulated result = emulate_program({"sh", "-c", R"(LD_LIBRARY_PATH=/nowhere exec "$0")", program});
+  INFO(result.err);
+  CHECK(result.status == 0);
+  CHECK_FALSE(contains(result.err, "host's memory"));
+  std::map<std::string, std::int64_t> launches;
+  for (const Kernel& kernel : result.trace.kernels) launches[kernel.name] += kernel.launches;
+  CHECK(launches == std::map<std::string, std::int64_t>{{"in_child()", 2}, {"in_parent()", 3}, {"at_exit()", 1}});
+}
+
+TEST_CASE("launches after a small first one get traffic of their own") {
+  if (!has_program("nvcc")) return;
+  const Emulated result = emulate_program({program_source("warm_up.cu")});
+  CHECK(relative_error(*result.trace.kernels.back().work.dram_write_bytes, 4 << 20) < 0.02);
+}
+
 TEST_CASE("PTX is found however it is packed") {
   if (!has_program("nvcc")) return;
   const TempDir folder;
   for (const char* packing : {"--no-compress", "--compress-mode=speed", "--compress-mode=size"}) {
+    if (contains(packing, "mode") && !contains(run({"nvcc", "--help"}).out, "--compress-mode"))
+      continue;  // Before 12.8.
     const std::string program = build_with_nvcc(folder, "troubles.cu", {"-cudart=shared", packing});
     CHECK(emulate_program({program}).out == "cudaSuccess: 262144\n");
   }

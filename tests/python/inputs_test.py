@@ -57,7 +57,7 @@ class Traces(Case):
         trace = portent.load(profile)
         trace.save(self.folder / "trace.json")
         self.assertEqual((self.folder / "trace.json").read_text(), printed("import", profile, "-o", "-"))
-        for result in [trace, portent.report(profile, "l4")]:
+        for result in [trace, portent.report(profile, "l4"), portent.report(trace, "l4")]:
             self.assertRaises(portent.Error, result.save, profile)
         self.assertEqual(profile.read_text(), Path(SOLVER).read_text())
 

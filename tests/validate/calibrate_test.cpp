@@ -110,6 +110,8 @@ TEST_CASE("a faulty constants file is refused with the constant's name") {
   Constants constants;
   CHECK(test::contains(constants_error(constants_to_toml(constants) + "magic = 1\n"), "magic"));
   CHECK(test::contains(constants_error(""), "is missing"));
+  const std::string whole = constants_to_toml(constants);
+  CHECK(test::contains(constants_error(whole.substr(0, whole.rfind("\n#"))), "is missing"));
   CHECK(test::contains(constants_error("launch_cycles = = 3\n"), "mine.toml:1"));
   constants.launch_cycles = -5;
   CHECK(test::contains(constants_error(constants_to_toml(constants)), "launch_cycles = -5 is out of bounds"));

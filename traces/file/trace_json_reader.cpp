@@ -250,13 +250,13 @@ Trace read_trace_json(Source& source) {
   return trace;
 }
 
-int recognise_trace_json(std::string_view head) {
-  return trim(head).starts_with('{') && head.find(fmt::format("\"{}\"", trace_format_name)) != std::string_view::npos
-             ? 3
-             : 0;
-}
+int recognise_trace_json(std::string_view head) { return is_trace_json(head) ? 3 : 0; }
 
 }  // namespace
+
+bool is_trace_json(std::string_view head) {
+  return trim(head).starts_with('{') && head.find(fmt::format("\"{}\"", trace_format_name)) != std::string_view::npos;
+}
 
 Reader trace_json_reader() { return {"Portent trace", recognise_trace_json, read_trace_json}; }
 

@@ -11,7 +11,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "traces/import/kernels/kernel_list.hpp"
-#include "traces/ptx/analyse/dependence.hpp"
+#include "traces/ptx/analyse/live_ranges.hpp"
+#include "traces/ptx/analyse/traffic.hpp"
 #include "traces/ptx/analyse/transactions.hpp"
 #include "traces/ptx/analyse/work.hpp"
 #include "traces/ptx/limits.hpp"
@@ -19,8 +20,6 @@
 namespace portent::ptx {
 namespace {
 
-constexpr Dim3 largest_grid{2147483647, 65535, 65535};
-constexpr Dim3 largest_block{1024, 1024, 64};
 constexpr double most_threads = 1024;
 
 void check_shape(const char* what, const Dim3& shape, const Dim3& largest) {
@@ -64,11 +63,10 @@ std::string instructions_that_ran(const Program& program, const Counts& counts, 
       if (one.support != support || one.id >= counts.runs.size() || counts.runs[one.id].guarded_lanes == 0 ||
           !seen.insert(one.opcode).second)
         continue;
-      if (names.size() < most)
-        names.push_back(fmt::format("{} (line {})", printable(one.opcode.substr(0, 80)), one.line));
+      names.push_back(fmt::format("{} (line {})", printable(one.opcode.substr(0, 80)), one.line));
     }
   }
-  return join(names, ", ") + (seen.size() > most ? fmt::format(" and {} more", seen.size() - most) : "");
+  return join_first(std::move(names), most);
 }
 
 std::string remark_text(Remark remark, std::size_t line, bool has_host) {
@@ -113,9 +111,11 @@ LinkedKernel::LinkedKernel(const Function& entry, Program linked, std::optional<
 
 Quantity LinkedKernel::registers(double threads) const {
   if (resources) return Quantity::measured(std::max(resources->registers, 1));
-  // The assembler keeps to the kernel's stated bounds, and a block must fit an SM's 65,536 registers.
-  const double allowed = function.max_registers != 0 ? static_cast<double>(function.max_registers) : 65536 / threads;
-  return Quantity::derived(std::min<double>(estimate_registers(program, mixes), std::floor(allowed)));
+  // The assembler keeps to the kernel's stated bounds, and a block must fit an SM's 65,536 registers. Those go to four
+  // warps at a time, in eights.
+  double allowed = 8 * std::floor(65536 / (128 * std::ceil(threads / 128)) / 8);
+  if (function.max_registers != 0) allowed = std::min(allowed, static_cast<double>(function.max_registers));
+  return Quantity::derived(std::min<double>(estimate_registers(program, mixes), allowed));
 }
 
 Dim3 cluster_shape(const Function& kernel, const Dim3& stated) {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "traces/kernel.hpp"
+#include "traces/ptx/compile/toolkit.hpp"
 #include "traces/ptx/link/assembler.hpp"
-#include "traces/ptx/parse/toolkit.hpp"
 #include "traces/ptx/run/grid.hpp"
 
 namespace portent::ptx {

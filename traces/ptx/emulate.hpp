@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "traces/ptx/compile/toolkit.hpp"
 #include "traces/ptx/limits.hpp"
 #include "traces/ptx/parse/syntax.hpp"
-#include "traces/ptx/parse/toolkit.hpp"
 #include "traces/trace.hpp"
 
 namespace portent::ptx {

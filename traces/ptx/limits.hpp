@@ -3,8 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "traces/kernel.hpp"
+
 namespace portent::ptx {
 
+inline constexpr Dim3 largest_grid{2147483647, 65535, 65535};
+inline constexpr Dim3 largest_block{1024, 1024, 64};
 inline constexpr std::size_t max_text_bytes = std::size_t{256} << 20;
 /// Of braces in operands, initialisers and function bodies, and of loops.
 inline constexpr int max_nesting = 128;

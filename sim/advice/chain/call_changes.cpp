@@ -54,7 +54,7 @@ Kernel with_stored_precision(Kernel kernel, Precision precision) {
 Kernel with_scaled_call(Kernel kernel, double factor) {
   if (factor == 1) return kernel;
   Operation& call = *kernel.operation;
-  if (call.m.value_or(0) > 0 && call.n.value_or(0) > 0 && call.k.value_or(0) > 0)
+  if (has_shape(call))
     return with_changed_call(std::move(kernel), [&](Operation& shaped) { scale_shape(shaped, factor); });
   if (is_sized(call)) {
     call.flops = Quantity::derived(std::max(*call.flops * factor, 1.0));

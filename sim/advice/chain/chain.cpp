@@ -72,10 +72,7 @@ Start start_of(const Tuner& tuner, const Kernel* changed) {
     trial = std::move(*fitted);
   }
   std::optional<Range> time_s;
-  if (trial.launch.failure.empty()) {
-    const double spread = trial.launch.spread.value_or(1);
-    time_s = Range{trial.time_s, trial.time_s / spread, trial.time_s * spread};
-  }
+  if (trial.launch.failure.empty()) time_s = range_around(trial.time_s, trial.launch.spread.value_or(1));
   return {std::move(trial.kernel), std::move(trial.launch), time_s, std::move(refit)};
 }
 

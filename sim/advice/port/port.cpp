@@ -5,7 +5,7 @@
 #include <iterator>
 
 #include "sim/advice/whole_run.hpp"
-#include "sim/missing_precisions.hpp"
+#include "sim/caveats/missing_precisions.hpp"
 #include "sim/replay/replayer.hpp"
 #include "traces/totals.hpp"
 
@@ -44,7 +44,8 @@ PortedKernel ported_kernel(const Kernel& profiled, std::size_t index, const Star
 
 /// Kernels of one program err together, so the ends of their intervals go into the whole run as they are.
 template <class TimeOf>
-std::optional<Range> whole_range(const WholeRun& run, const std::vector<PortedKernel>& kernels, const TimeOf& time_of) {
+std::optional<Range> whole_range(const WholeRun& run, const std::vector<PortedKernel>& kernels, double host_factor,
+                                 const TimeOf& time_of) {
   std::array times_s{run.times_s(), run.times_s(), run.times_s()};
   for (const PortedKernel& kernel : kernels) {
     const std::optional<Range>& range = time_of(kernel);
@@ -53,7 +54,7 @@ std::optional<Range> whole_range(const WholeRun& run, const std::vector<PortedKe
     times_s[1][kernel.kernel] = range->low.value_or(range->value);
     times_s[2][kernel.kernel] = range->high.value_or(range->value);
   }
-  return Range{run.whole_s(times_s[0]), run.whole_s(times_s[1]), run.whole_s(times_s[2])};
+  return run.whole_range(times_s, host_factor);
 }
 
 /// The doubt that would be left if the time predicted on the reference had been measured there.
@@ -66,8 +67,9 @@ std::optional<double> ratio_spread_of(const PreparedRun& run, const PortedKernel
 }
 
 template <class TimeOf>
-std::optional<Range> whole_speedup(const WholeRun& run, const PortStudy& study, const TimeOf& time_of) {
-  return speedup_over(study.reference_s, whole_range(run, study.kernels, [&](const PortedKernel& kernel) {
+std::optional<Range> whole_speedup(const WholeRun& run, const PortStudy& study, double host_factor,
+                                   const TimeOf& time_of) {
+  return speedup_over(study.reference_s, whole_range(run, study.kernels, host_factor, [&](const PortedKernel& kernel) {
                         const std::optional<Range>& time_s = time_of(kernel);
                         return time_s && kernel.ratio_spread ? range_around(time_s->value, kernel.ratio_spread)
                                                              : time_s;
@@ -159,10 +161,10 @@ PortStudy study_port(const PreparedRun& run, const Device& target, const PortOpt
   study.reference_s = is_predicted ? before->whole_s(before->times_s()) : whole_reference_s(trace, study);
   const auto ported_s = [](const PortedKernel& kernel) { return kernel.start.time_s; };
   const auto tuned_s = [](const PortedKernel& kernel) { return kernel.tuned_s; };
-  study.ported_s = whole_range(after, study.kernels, ported_s);
-  study.tuned_s = whole_range(after, study.kernels, tuned_s);
-  study.speedup = whole_speedup(after, study, ported_s);
-  study.tuned_speedup = whole_speedup(after, study, tuned_s);
+  study.ported_s = whole_range(after, study.kernels, supposed.host_factor, ported_s);
+  study.tuned_s = whole_range(after, study.kernels, supposed.host_factor, tuned_s);
+  study.speedup = whole_speedup(after, study, supposed.host_factor, ported_s);
+  study.tuned_speedup = whole_speedup(after, study, supposed.host_factor, tuned_s);
   if (study.speedup && !baseline) study.lock_speedup = lock_speedup_of(run, *before);
   study.risks = risks_of(trace, run.reference(), after);
   rank_and_sum(study);

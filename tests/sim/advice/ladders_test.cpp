@@ -9,9 +9,9 @@
 #include "sim/advice/assume.hpp"
 #include "tests/sim/advice/fixtures.hpp"
 #include "tests/support/schema.hpp"
+#include "traces/ptx/compile/toolkit.hpp"
 #include "traces/ptx/emulate.hpp"
 #include "traces/ptx/parse/kernels.hpp"
-#include "traces/ptx/parse/toolkit.hpp"
 
 namespace portent::test {
 

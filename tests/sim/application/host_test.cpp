@@ -1,5 +1,6 @@
 #include "api/prepare.hpp"
 #include "sim/advice/assume.hpp"
+#include "sim/advice/port/port.hpp"
 #include "sim/compare/run.hpp"
 #include "tests/sim/application/run.hpp"
 #include "tests/support/support.hpp"
@@ -27,6 +28,11 @@ TEST_CASE("host time has an interval, and can be scaled") {
   const Prediction faster = advice::predict_supposing(run, {gpu()}, {advice::parse_supposition("host=0.5")});
   CHECK(faster.devices[0].wall_s->value == us(102.5 + 10));
   CHECK(faster.devices[0].warnings.empty());
+
+  const Range ported_s =
+      advice::study_port(run, gpu(), {.suppositions = {advice::parse_supposition("host=0.5")}}).ported_s.value();
+  CHECK(ported_s.value == us(102.5 + 10));
+  CHECK(*ported_s.high == doctest::Approx(*faster.devices[0].wall_s->high));
 }
 
 TEST_CASE("no CPU shortens the gap between two queued kernels") {

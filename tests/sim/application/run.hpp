@@ -59,7 +59,8 @@ class Run {
   }
 
  private:
-  static Span span(std::int64_t start, std::int64_t end) { return {start * 1000, end * 1000}; }
+  /// The profiler's clock started earlier, since a call that ends at 0 is one that it failed to time.
+  static Span span(std::int64_t start, std::int64_t end) { return {(start + 1000) * 1000, (end + 1000) * 1000}; }
 
   TimelineBuilder builder_;
   std::int64_t correlation_ = 0;

@@ -3,7 +3,6 @@
 #include "api/prepare.hpp"
 #include "report/predict/prediction_view.hpp"
 #include "sim/advice/assume.hpp"
-#include "sim/large_prediction.hpp"
 #include "tests/sim/replay/kernels.hpp"
 #include "tests/support/support.hpp"
 #include "traces/import/import.hpp"
@@ -29,7 +28,7 @@ TEST_CASE("a prediction that lists a few kernels has the totals of all") {
   for (const std::vector<advice::Supposition>& supposed :
        {std::vector<advice::Supposition>{}, {advice::parse_supposition("dram_bytes=0.5")}}) {
     const Prediction all = advice::predict_supposing(run, targets, supposed, {});
-    const Prediction few = predict_keeping(run, targets, supposed, {599, 256}, {});
+    const Prediction few = advice::predict_keeping(run, targets, supposed, {599, 256}, {});
     for (std::size_t t = 0; t < targets.size(); ++t) {
       const std::vector<KernelPrediction>& kernels = all.devices[t].kernels;
       double sum_s = 0;

@@ -267,6 +267,8 @@ TEST_CASE("FLOPs and bytes may stand under plain titles, and columns without a u
   const Trace trace = read_text("Kernel Name,Duration [us],flop_cuont_sp,FLOPS,Launches,Calls\nk,1,5,5,2,3\n");
   CHECK(trace.notes ==
         std::vector<std::string>{"input: these columns are not used: 'flop_cuont_sp', 'FLOPS', 'Calls'"});
+  CHECK(read_text("Kernel Name,Duration [us],Bytes,M\nk,1,5,5\n").notes ==
+        std::vector<std::string>{"input: these columns are not used: 'Bytes', 'M'"});
 }
 
 TEST_CASE("a row of totals is no kernel, and a kernel may be called total") {

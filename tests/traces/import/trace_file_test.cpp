@@ -95,11 +95,11 @@ TEST_CASE("a trace survives writing and reading") {
 TEST_CASE("the table of fields names every figure of a kernel") {
   CHECK(sizeof(Utilisation) == utilisation_fields.size() * sizeof(Quantity));
   CHECK(sizeof(Stalls) == stall_fields.size() * sizeof(Quantity));
-  // The last member of each is a flag, padded to the size of a double.
+  // Each flag is padded to the size of a double.
   CHECK(sizeof(Observation) ==
         observation_fields.size() * sizeof(Quantity) + sizeof(Utilisation) + sizeof(Stalls) + sizeof(double));
   CHECK(sizeof(Work) == (work_fields.size() + all_precisions.size()) * sizeof(Quantity) +
-                            2 * sizeof(std::vector<ReusePoint>) + sizeof(double));
+                            2 * sizeof(std::vector<ReusePoint>) + 2 * sizeof(double));
 }
 
 TEST_CASE("a file of version 1 stays readable") {

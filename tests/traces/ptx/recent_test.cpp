@@ -60,6 +60,18 @@ TEST_CASE("atomic updates take turns by sector, and by lane where reals collide"
   CHECK(*work_of_body("mad.wide.u32 %d1, %t, 4, %out; red.global.add.u32 [%d1], 1;", 32, 10).atomic_chain == 10 * 4);
 }
 
+TEST_CASE("a minimum keeps a NaN only where it says so") {
+  const std::string rest = " %f1, 0f7FC00000, 1.0; testp.notanumber.f32 %p1, %f1; selp.u64 %d1, 1, 0, %p1;";
+  CHECK(values_of("min.f32" + rest).front() == 0);
+  CHECK(values_of("min.NaN.f32" + rest).front() == 1);
+}
+
+TEST_CASE("shared loads of an odd size are not joined") {
+  CHECK(*work_of_body("ld.shared.b16 {%h1, %h2, %h3}, [tile]; ld.shared.b16 {%h1, %h2, %h3}, [tile+6];"
+                      "ld.shared.b16 {%h1, %h2, %h3}, [tile+12];")
+             .thread_instructions > 0);
+}
+
 TEST_CASE("a hidden parameter is read") {
   const ptx::Module module =
       ptx::parse_module("k.ptx", ".entry k(.param .u64 a, .hidden .param .align 8 .b8 b[128]) { ret; }");

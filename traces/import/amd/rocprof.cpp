@@ -16,7 +16,7 @@
 #include "traces/import/amd/recordings/recording.hpp"
 #include "traces/import/amd/registers.hpp"
 #include "traces/import/merge/merge.hpp"
-#include "traces/import/nsys/database.hpp"
+#include "traces/import/sqlite/database.hpp"
 
 namespace portent {
 namespace amd {
@@ -49,12 +49,8 @@ void add_agents(const Source& source, const std::vector<Agent>& more, std::vecto
   if (more.empty()) return;
   const std::string& architecture = more.front().clues.architecture;
   const auto agrees = [&](const Agent& agent) { return agent.clues.architecture == architecture; };
-  if (!agents.empty() && std::ranges::none_of(agents, agrees)) {
-    throw Error({source.name()},
-                fmt::format("the inputs come from different GPUs ({} and {})",
-                            printable(agents.front().clues.architecture), printable(architecture)),
-                "several inputs are merged as one run; give each GPU's profile to a command of its own");
-  }
+  if (!agents.empty() && std::ranges::none_of(agents, agrees))
+    refuse_two_gpus(agents.front().clues.architecture, architecture, {source.name()});
   agents.insert(agents.end(), more.begin(), more.end());
 }
 

@@ -15,9 +15,7 @@
 namespace portent {
 namespace {
 
-bool is_digit_of_cell(char c) { return c >= '0' && c <= '9'; }
-
-bool ends_in_digit(std::string_view text) { return !text.empty() && is_digit_of_cell(text.back()); }
+bool ends_in_digit(std::string_view text) { return !text.empty() && is_digit(text.back()); }
 
 /// "128,128" and "64,256", but not "65,536" or "1,024".
 bool looks_like_dimensions(std::string_view cell) {
@@ -85,7 +83,7 @@ std::optional<Dim3> shape_in_cell(const CsvReader& csv, std::optional<std::size_
   const auto is_filler = [](char c) { return c == '0' || c == '(' || c == ')' || c == ',' || c == ' '; };
   if (std::ranges::all_of(cell, is_filler) || is_missing(cell)) return std::nullopt;
   // "1,024" is a total, and "16,16" two dimensions whatever the decimal mark.
-  const bool is_total = !cell.starts_with('(') && (std::ranges::all_of(cell, is_digit_of_cell) || parse_number(cell) ||
+  const bool is_total = !cell.starts_with('(') && (std::ranges::all_of(cell, is_digit) || parse_number(cell) ||
                                                    (parse_number(cell, DecimalMark::comma) && !parse_shape(cell)));
   if (is_total && looks_like_dimensions(cell)) {
     throw Error(csv.location(),

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "traces/coverage.hpp"
 #include "traces/fields.hpp"
 
 namespace portent {
 namespace {
 
 constexpr double same_duration_within = 0.03;
-constexpr double locked_below_usual_clock = 0.9;
 
 /// Figures of Work that do not grow with its amount.
 constexpr std::array work_ratios{

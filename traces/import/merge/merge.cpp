@@ -17,11 +17,6 @@
 namespace portent {
 namespace {
 
-[[noreturn]] void refuse_two_gpus(const std::string& first, const std::string& second) {
-  throw Error(fmt::format("the inputs come from different GPUs ({} and {})", printable(first), printable(second)),
-              "several inputs are merged as one run; give each GPU's profile to a command of its own");
-}
-
 void check_same_gpu(const DeviceClues& a, const DeviceClues& b, const Catalog& catalog) {
   if (!a.name.empty() && !b.name.empty() && a.name != b.name) {
     const auto first = gpu_if_known(catalog, {.name = a.name});
@@ -178,6 +173,12 @@ Trace merge_views(std::vector<Trace> parts, const Catalog& known) {
 }
 
 }  // namespace
+
+void refuse_two_gpus(const std::string& first, const std::string& second, const Location& where) {
+  throw Error(where,
+              fmt::format("the inputs come from different GPUs ({} and {})", printable(first), printable(second)),
+              "several inputs are merged as one run; give each GPU's profile to a command of its own");
+}
 
 Trace merge_traces(std::vector<Trace> parts, const Catalog* catalog) {
   const Catalog& known = catalog != nullptr ? *catalog : builtin_catalog();

@@ -13,6 +13,7 @@
 #include "traces/import/kernels/kernel_signature.hpp"
 #include "traces/import/merge/carry_counters.hpp"
 #include "traces/import/merge/sample_index.hpp"
+#include "traces/totals.hpp"
 
 namespace portent {
 namespace {
@@ -62,27 +63,28 @@ class EmulatedKernels {
   std::multimap<std::string, std::size_t> by_function_;
 };
 
-std::int64_t launches_in(const std::vector<Kernel>& kernels) {
-  std::int64_t launches = 0;
-  for (const Kernel& kernel : kernels) launches += kernel.launches;
-  return launches;
-}
-
 /// `takers` has the profile's kernels for each emulated one. Says whether each then has just one, with its launches.
 /// A profiled kernel without a like may be any emulated one by another name or grid, so beside it none is added.
 bool add_unprofiled_launches(Trace& profile, const Trace& emulation, std::vector<std::vector<std::size_t>>& takers,
                              bool has_strangers) {
+  std::map<std::string, std::int64_t> unprofiled;  // By name, since one profiled kernel may hold several emulated ones.
+  std::vector<std::int64_t> missing(takers.size());
+  for (std::size_t i = 0; i < takers.size(); ++i) {
+    missing[i] = emulation.kernels[i].launches;
+    for (const std::size_t k : takers[i]) missing[i] -= profile.kernels[k].launches;
+    unprofiled[emulation.kernels[i].name] += missing[i];
+  }
   bool is_one_to_one = !has_strangers;
   for (std::size_t i = 0; i < takers.size(); ++i) {
-    const Kernel& emulated = emulation.kernels[i];
-    std::int64_t missing = emulated.launches;
-    for (const std::size_t k : takers[i]) missing -= profile.kernels[k].launches;
-    is_one_to_one = is_one_to_one && missing >= 0 && takers[i].size() <= 1;
+    std::int64_t& left = unprofiled[emulation.kernels[i].name];
+    const std::int64_t added = std::max<std::int64_t>(std::min(missing[i], left), 0);
+    left -= added;
+    is_one_to_one = is_one_to_one && added == missing[i] && takers[i].size() <= 1;
     if (!takers[i].empty()) {
-      profile.kernels[takers[i].front()].launches += std::max<std::int64_t>(missing, 0);
-    } else if (!has_strangers) {
+      profile.kernels[takers[i].front()].launches += added;
+    } else if (!has_strangers && added > 0) {
       takers[i].push_back(profile.kernels.size());
-      profile.kernels.push_back(emulated);
+      profile.kernels.emplace_back(emulation.kernels[i]).launches = added;
     }
   }
   return is_one_to_one;
@@ -117,7 +119,7 @@ Kernel with_emulation(Kernel profiled, const Kernel& emulated) {
 
 void merge_emulation(Trace& profile, const Trace& emulation, bool is_of_same_gpu) {
   const EmulatedKernels emulated(emulation);
-  const bool lacks_launches = !profile.timeline && launches_in(profile.kernels) <= launches_in(emulation.kernels);
+  const bool lacks_launches = !profile.timeline && launch_count(profile) <= launch_count(emulation);
   std::vector<std::vector<std::size_t>> takers(emulation.kernels.size());
   std::vector<std::string> strangers;
   for (std::size_t k = 0; k < profile.kernels.size(); ++k) {

@@ -78,18 +78,14 @@ std::optional<Operation> operation_of_group(const std::vector<ThreadCall>& group
 
 }  // namespace
 
-NcclCalls read_nccl_calls(const Database& database, const std::unordered_map<std::int64_t, std::string>& strings) {
+NcclCalls read_nccl_calls(const Database& database, const StringTable& strings) {
   const PayloadSchemas schemas(database);
   if (schemas.empty()) return {};
-  const auto name_in = [&](const DatabaseRow& row) {
-    const auto found = strings.find(row.integer(2).value_or(-1));
-    return found == strings.end() ? std::string_view() : found->second;
-  };
   std::vector<ThreadCall> calls;
   std::map<std::int64_t, Quantity> ranks;
   database.for_each_row("NVTX_EVENTS", {"globalTid", "start", "textId", "text", "binaryData"},
                         [&](const DatabaseRow& row) {
-                          const std::string_view name = row.text(3).empty() ? name_in(row) : row.text(3);
+                          const std::string_view name = row.text(3).empty() ? string_in(strings, row, 2) : row.text(3);
                           if (!name.starts_with("nccl")) return;
                           const std::string_view blob = row.blob(4);
                           const auto communicator = schemas.field<std::int64_t>(blob, "NCCL communicator ID");
@@ -104,7 +100,7 @@ NcclCalls read_nccl_calls(const Database& database, const std::unordered_map<std
   if (calls.empty()) return {};
   database.for_each_row(
       "CUPTI_ACTIVITY_KIND_RUNTIME", {"globalTid", "start", "nameId", "correlationId"}, [&](const DatabaseRow& row) {
-        if (name_in(row).find("LaunchKernel") != std::string_view::npos)
+        if (string_in(strings, row, 2).find("LaunchKernel") != std::string_view::npos)
           calls.push_back({row.integer(0).value_or(0), row.integer(1).value_or(0), row.integer(3).value_or(-1)});
       });
   std::ranges::stable_sort(calls, {}, [](const ThreadCall& call) { return std::pair(call.thread, call.start_ns); });

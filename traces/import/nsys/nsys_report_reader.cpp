@@ -38,7 +38,7 @@ std::vector<std::string> nsys_export_command(const std::string& nsys, const std:
 }
 
 Trace read_nsys_report(Source& source, DemangledNames& names) {
-  const std::optional<std::string> nsys = find_program("nsys");
+  const std::optional<std::string> nsys = find_cuda_tool("nsys");
   if (!nsys) {
     throw Error({source.name()}, "this is a report of Nsight Systems, whose format is closed",
                 "convert it with `nsys export --type sqlite` and give the .sqlite file, or put nsys on PATH");

@@ -14,10 +14,10 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "traces/import/nsys/cupti_rows.hpp"
-#include "traces/import/nsys/database.hpp"
 #include "traces/import/nsys/nccl_calls.hpp"
 #include "traces/import/reader.hpp"
+#include "traces/import/sqlite/cupti_rows.hpp"
+#include "traces/import/sqlite/database.hpp"
 #include "traces/import/timeline/timeline_builder.hpp"
 
 namespace portent {
@@ -40,9 +40,9 @@ void refuse_other_database(const std::vector<std::string>& tables, const std::st
     return std::ranges::any_of(tables, [start](const std::string& table) { return table.starts_with(start); });
   };
   if (tables.empty() || has("StringIds") || has("CUPTI_") || has("TARGET_INFO_")) return;
-  std::vector<std::string> named;
-  for (const std::string& table : tables | std::views::take(most_named)) named.push_back(quote(table));
-  const std::string listed = fmt::format("{}{}", fmt::join(named, ", "), tables.size() > most_named ? " and more" : "");
+  std::vector<std::string> named(tables.size());
+  std::ranges::transform(tables, named.begin(), quote);
+  const std::string listed = join_first(std::move(named), most_named);
   if (has("rocpd_")) {
     throw Error({file}, "this is a database of AMD's profilers in a layout that is not known: its tables are " + listed,
                 "profile with `rocprofv3 --kernel-trace --output-format csv`");
@@ -89,12 +89,6 @@ class NsysDatabaseReader {
     }
   }
 
-  /// The column holds an index into StringIds.
-  std::string_view string_in(const DatabaseRow& row, int column) const {
-    const auto found = strings_.find(row.integer(column).value_or(-1));
-    return found == strings_.end() ? std::string_view() : found->second;
-  }
-
   void read_collectives() { collectives_ = read_nccl_calls(database_, strings_); }
 
   /// The table may be there and empty.
@@ -113,10 +107,10 @@ class NsysDatabaseReader {
                             "shortName", "gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ", "registersPerThread",
                             "staticSharedMemory", "dynamicSharedMemory", "mangledName"},
                            [&](const DatabaseRow& row) {
-                             kernel.name = string_in(row, 6);
+                             kernel.name = string_in(strings_, row, 6);
                              if (!kernel.name.empty() && row.integer(17) && mangled_ids.insert(*row.integer(17)).second)
-                               names_.emplace(string_in(row, 17), kernel.name);
-                             if (kernel.name.empty()) kernel.name = string_in(row, 7);
+                               names_.emplace(string_in(strings_, row, 17), kernel.name);
+                             if (kernel.name.empty()) kernel.name = string_in(strings_, row, 7);
                              if (kernel.name.empty())
                                kernel.name = fmt::format("unnamed kernel {}", row.integer(6).value_or(0));
                              kernel.shape = {cupti_dim3(row, 8), cupti_dim3(row, 11), cupti_quantity(row.integer(14)),
@@ -158,7 +152,7 @@ class NsysDatabaseReader {
     database_.for_each_row("CUPTI_ACTIVITY_KIND_RUNTIME", {"start", "end", "globalTid", "correlationId", "nameId"},
                            [this](const DatabaseRow& row) {
                              const auto thread = row.integer(2);
-                             builder_.add_host_call({string_in(row, 4), cupti_span(row), nsys_process(thread),
+                             builder_.add_host_call({string_in(strings_, row, 4), cupti_span(row), nsys_process(thread),
                                                      thread.value_or(0), row.integer(3)});
                            });
   }
@@ -167,7 +161,7 @@ class NsysDatabaseReader {
   void read_ranges() {
     database_.for_each_row(
         "NVTX_EVENTS", {"start", "end", "globalTid", "text", "textId"}, [this](const DatabaseRow& row) {
-          const std::string_view name = row.text(3).empty() ? string_in(row, 4) : row.text(3);
+          const std::string_view name = row.text(3).empty() ? string_in(strings_, row, 4) : row.text(3);
           builder_.add_range(name.substr(0, std::min(name.find(", op_id = "), name.find(", seq = "))), cupti_span(row),
                              nsys_process(row.integer(2)));
         });
@@ -253,7 +247,7 @@ class NsysDatabaseReader {
   std::string name_;
   Database database_;
   DemangledNames& names_;
-  std::unordered_map<std::int64_t, std::string> strings_;
+  StringTable strings_;
   std::set<std::int64_t> gpus_;
   NcclCalls collectives_;
   TimelineBuilder builder_;

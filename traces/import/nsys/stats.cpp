@@ -10,6 +10,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "devices/identify/gpu_names.hpp"
 #include "traces/import/counters/shape.hpp"
 #include "traces/import/kernels/kernel_list.hpp"
 #include "traces/import/timeline/timeline_builder.hpp"
@@ -117,7 +118,7 @@ class GpuTraceRows {
     const std::string_view cell = table_.text(device_);
     const auto known = gpus_.find(cell);
     if (known != gpus_.end()) return known->second;
-    const std::string name(trim(cell.substr(0, cell.ends_with(')') ? cell.rfind('(') : cell.size())));
+    const std::string name(trim(without_device_number(cell)));
     if (trace.reference.name.empty()) trace.reference.name = name;
     if (!name.empty() && name != trace.reference.name)
       trace.notes.push_back(mixed_gpus_note(trace.reference.name, name));

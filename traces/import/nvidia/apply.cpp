@@ -1,23 +1,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "base/units.hpp"
+#include "devices/figures.hpp"
 #include "traces/import/counters/shape.hpp"
 #include "traces/import/nvidia/figures.hpp"
 
 namespace portent {
 namespace nv {
 namespace {
-
-int capability_of(const DeviceClues& gpu) {
-  int capability = 0;
-  const std::string& name = gpu.architecture;
-  if (name.starts_with("sm_")) std::from_chars(name.data() + 3, name.data() + name.size(), capability);
-  return capability;
-}
 
 void keep_largest(std::optional<double>& clue, Quantity figure) {
   if (if_positive(figure)) clue = std::max(clue.value_or(0), *figure);
@@ -97,7 +90,7 @@ void fill_shape(const Launch& launch, LaunchShape& shape) {
 
 void apply_nvidia_counters(const Counters& counters, Kernel& kernel, DeviceClues& gpu) {
   nv::fill_attributes(counters, gpu);
-  nv::Launch launch{counters, nv::capability_of(gpu)};
+  nv::Launch launch{counters, compute_capability(gpu.architecture).value_or(0)};
   nv::fill_time(launch, kernel.observed);
   nv::fill_shape(launch, kernel.shape);
   nv::fill_memory_work(launch, kernel);

@@ -10,8 +10,8 @@
 #include <unordered_map>
 
 #include "base/units.hpp"
-#include "traces/import/nsys/cupti_rows.hpp"
 #include "traces/import/reader.hpp"
+#include "traces/import/sqlite/cupti_rows.hpp"
 
 namespace portent {
 namespace {
@@ -88,15 +88,10 @@ class NvvpReader {
   }
 
  private:
-  std::string_view string_in(const DatabaseRow& row, int column) const {
-    const auto found = strings_.find(row.integer(column).value_or(-1));
-    return found == strings_.end() ? std::string_view() : found->second;
-  }
-
   void read_kernels(std::string_view table) {
     Kernel kernel;
     const auto read_row = [&](const DatabaseRow& row) {
-      kernel.name = string_in(row, 5);
+      kernel.name = string_in(strings_, row, 5);
       if (kernel.name.empty()) kernel.name = fmt::format("unnamed kernel {}", row.integer(5).value_or(0));
       kernel.shape = {cupti_dim3(row, 6), cupti_dim3(row, 9), cupti_quantity(row.integer(12)),
                       cupti_quantity(row.integer(13), row.integer(14))};
@@ -155,7 +150,7 @@ class NvvpReader {
     database_.for_each_row("CUPTI_ACTIVITY_KIND_MARKER", {"id", "timestamp", "name"}, [&](const DatabaseRow& row) {
       const std::int64_t time_ns = row.integer(1).value_or(0);
       auto& [name, span] = ranges.try_emplace(row.integer(0).value_or(0), "", Span{time_ns, time_ns}).first->second;
-      if (name.empty()) name = string_in(row, 2);
+      if (name.empty()) name = string_in(strings_, row, 2);
       span = {std::min(span.start_ns, time_ns), std::max(span.end_ns, time_ns)};
     });
     for (const auto& [id, range] : ranges) {
@@ -168,7 +163,7 @@ class NvvpReader {
     const auto read_row = [this](const DatabaseRow& row) {
       if (!gpus_.contains(row.integer(0).value_or(0))) return;
       DeviceClues clues = cupti_clues(row, 1e3, gibi);
-      clues.name = string_in(row, 1);
+      clues.name = string_in(strings_, row, 1);
       if (trace_.reference.name.empty()) trace_.reference = clues;
       if (trace_.reference.name != clues.name) note(mixed_gpus_note(trace_.reference.name, clues.name));
     };
@@ -192,7 +187,7 @@ class NvvpReader {
 
   std::string name_;
   Database database_;
-  std::unordered_map<std::int64_t, std::string> strings_;
+  StringTable strings_;
   std::set<std::int64_t> gpus_;
   TimelineBuilder builder_;
   Trace trace_{.tools = {"nvprof"}, .reference = {.vendor = "nvidia"}};

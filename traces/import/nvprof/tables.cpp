@@ -21,7 +21,7 @@ std::string_view nvprof_cell(const NvprofRow& row, std::optional<std::size_t> co
   return column && *column < row.cells.size() ? row.cells[*column] : std::string_view();
 }
 
-bool starts_with_digit(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
+bool starts_with_digit(std::string_view text) { return !text.empty() && is_digit(text[0]); }
 
 /// nvprof's KB, MB and GB are powers of 1024.
 std::string binary_unit(std::string_view unit) {

@@ -149,6 +149,9 @@ std::vector<AmountColumn> amount_columns(const Header& header, ColumnFinder& fin
 TableLayout layout_of_table(const CsvReader& csv) {
   const Header& header = csv.header();
   ColumnFinder find(header);
+  // Without calls, the columns that describe one are not used.
+  const bool has_calls = header.find_any({"Operation", "Collective"}).has_value();
+  const auto of_call = [&](std::string_view name) { return has_calls ? find.like({name}) : std::nullopt; };
   TableLayout layout{
       find.exactly("Kernel Name"),
       find.exactly("Device"),
@@ -159,13 +162,13 @@ TableLayout layout_of_table(const CsvReader& csv) {
       find.exactly("Block Size"),
       find.exactly("Operation"),
       find.exactly("Precision"),
-      find.like({"Stored Precision"}),
-      find.exactly("Causal"),
+      of_call("Stored Precision"),
+      of_call("Causal"),
       find.exactly("Collective"),
-      find.exactly("Bytes")};
+      has_calls ? find.exactly("Bytes") : std::nullopt};
   // Beside a collective it counts elements.
   if (!layout.launches && !layout.collective) layout.launches = find.exactly("Count");
-  std::ranges::transform(size_columns, layout.sizes.begin(), [&](const auto& size) { return find.like({size.first}); });
+  std::ranges::transform(size_columns, layout.sizes.begin(), [&](const auto& size) { return of_call(size.first); });
   layout.amounts = amount_columns(header, find);
   for (std::size_t column = 0; column < header.size(); ++column) {
     const std::optional<CounterId> id = counter_of_column(header, column);
@@ -284,11 +287,8 @@ void read_row_amounts(const CsvReader& csv, const TableLayout& layout, Kernel& k
 std::vector<std::string> notes_on_columns(const TableLayout& layout, const std::string& file) {
   constexpr std::size_t most_named = 8;
   std::vector<std::string> notes;
-  if (const std::size_t count = layout.unused.size(); count > 0) {
-    notes.push_back(fmt::format("{}: these columns are not used: {}{}", file,
-                                fmt::join(layout.unused | std::views::take(most_named), ", "),
-                                count > most_named ? fmt::format(" and {} more", count - most_named) : ""));
-  }
+  if (!layout.unused.empty())
+    notes.push_back(fmt::format("{}: these columns are not used: {}", file, join_first(layout.unused, most_named)));
   if (!layout.precision && std::ranges::count(layout.amounts, nullptr, &AmountColumn::figure) > 0)
     notes.push_back(fmt::format("{}: the FLOPs are taken as FP32; a column 'Precision' says otherwise", file));
   return notes;

@@ -33,8 +33,11 @@ std::string_view word_after(const Words& words, std::string_view word) {
 class CollectiveRun {
  public:
   void see_comment(std::string_view line, const Words& words, const Location& where) {
-    if (const std::string_view name = word_after(words, "concluded:"); !name.empty()) kind_ = collective_in(name);
-    if (const std::string_view name = word_after(words, "starting:"); !name.empty()) kind_ = collective_in(name);
+    for (const std::string_view name : {word_after(words, "starting:"), word_after(words, "concluded:")}) {
+      if (name.empty()) continue;
+      kind_ = collective_in(name);
+      if (!kind_) throw Error(where, quote(name) + " is no collective that Portent models", "run all_reduce_perf");
+    }
     if (!word_after(words, "algbw").empty()) columns_.assign(words.begin() + 1, words.end());
     if (words.size() < 3 || words[1] != "Rank" || word_after(words, "Pid").empty()) return;
     const std::string_view host = word_after(words, "on");

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "traces/import/chrome/chrome_events.hpp"
 #include "traces/import/counters/shape.hpp"
-#include "traces/import/pytorch/chrome_events.hpp"
 #include "traces/import/reader.hpp"
 #include "traces/quantity_math.hpp"
 

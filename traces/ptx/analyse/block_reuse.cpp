@@ -54,7 +54,7 @@ std::vector<Repeat> group_by_sector(const Cluster& cluster, const StreamScales& 
     if (i > 0 && accesses[i - 1].first == sector) {
       repeats[position].previous = accesses[i - 1].second;
     } else {
-      use = &reuse.buffers[nearest_buffer(cluster.launch.buffers, sector * sector_bytes)];
+      use = &reuse.buffers[nearest_buffer(cluster.launch.buffers, (sector + 1) * sector_bytes - 1)];
       use->sectors.push_back(sector);
       use->lowest = use->sectors.front();
       use->highest = sector;

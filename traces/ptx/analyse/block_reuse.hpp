@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "traces/ptx/run/machine.hpp"
 
 namespace portent::ptx {

@@ -1,4 +1,5 @@
 #include "traces/ptx/analyse/counts.hpp"
+
 #include <algorithm>
 
 namespace portent::ptx {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <vector>
+
 #include "base/precision.hpp"
 
 namespace portent::ptx {
@@ -60,6 +61,9 @@ struct Counts {
   /// The sum of one figure over all instructions.
   double total(double Runs::* figure) const;
   double sectors() const { return loads.sectors + stores.sectors + atomics.sectors; }
+  bool is_steered_by_made_up_data() const {
+    return remarks.contains(Remark::made_up_branch) || remarks.contains(Remark::made_up_address);
+  }
 };
 
 void add_counts(Counts& total, const Counts& part, double weight);

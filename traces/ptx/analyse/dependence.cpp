@@ -11,14 +11,10 @@ namespace {
 
 using DependenceGraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS>;
 
-bool reaches_global(const Instruction& instruction) {
-  return instruction.space == Space::global || instruction.space == Space::generic;
-}
-
 bool is_global_load(const Instruction& instruction) {
   if (instruction.name == "cp") return instruction.has("global");
   return (instruction.is({"ld", "ldu", "atom", "tex", "tld4", "suld"}) || instruction.has("load")) &&
-         reaches_global(instruction);
+         instruction.reaches_global();
 }
 
 /// An edge leads from an instruction to one that it must wait for: the writer of an input or, for a load, the last
@@ -34,7 +30,7 @@ DependenceGraph graph_of(std::span<const Instruction> code) {
     std::ranges::for_each(code[i].in, depend_on);
     depend_on(code[i].guard);
     if (last_store && is_global_load(code[i]) && !code[i].has("nc")) boost::add_edge(i, *last_store, graph);
-    if (code[i].name == "st" && reaches_global(code[i])) last_store = i;
+    if (code[i].name == "st" && code[i].reaches_global()) last_store = i;
     for (const Slot slot : code[i].out) writers[slot] = i;
   }
   return graph;

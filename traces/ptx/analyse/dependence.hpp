@@ -16,7 +16,4 @@ struct Parallelism {
 /// From the dependence graph of each stretch of code between branches and barriers, weighted by how often it ran.
 Parallelism parallelism_of(const Program& program, const std::vector<Mix>& mixes, const Counts& counts);
 
-/// Registers per thread, from the most values that are alive at once.
-int estimate_registers(const Program& program, const std::vector<Mix>& mixes);
-
 }  // namespace portent::ptx

@@ -1,7 +1,7 @@
+#include "traces/ptx/analyse/live_ranges.hpp"
+
 #include <algorithm>
 #include <set>
-
-#include "traces/ptx/analyse/dependence.hpp"
 
 namespace portent::ptx {
 namespace {

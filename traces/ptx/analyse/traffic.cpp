@@ -1,8 +1,9 @@
+#include "traces/ptx/analyse/traffic.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 #include "base/units.hpp"
-#include "traces/ptx/analyse/grid_reuse.hpp"
 #include "traces/ptx/analyse/transactions.hpp"
 
 namespace portent::ptx {

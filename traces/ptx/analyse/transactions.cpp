@@ -1,6 +1,7 @@
 #include "traces/ptx/analyse/transactions.hpp"
 
 #include <algorithm>
+
 #include "traces/ptx/parse/types.hpp"
 
 namespace portent::ptx {

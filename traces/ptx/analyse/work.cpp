@@ -113,8 +113,7 @@ Work work_of(const Program& program, const std::vector<Mix>& mixes, const Counts
   const Parallelism parallelism = parallelism_of(program, mixes, counts);
   work.ilp = Quantity::derived(parallelism.instructions);
   work.loads_in_flight = Quantity::derived(parallelism.loads);
-  work.depends_on_made_up_data =
-      counts.remarks.contains(Remark::made_up_branch) || counts.remarks.contains(Remark::made_up_address);
+  work.depends_on_made_up_data = counts.is_steered_by_made_up_data();
   return work;
 }
 

@@ -59,9 +59,9 @@ void write_hip_headers(const std::string& folder) {
 std::string run_nvcc(const std::vector<std::string>& sources, std::vector<std::string> command,
                      const std::vector<std::string>& options, const std::string& architecture,
                      const std::string& folder) {
-  const std::optional<std::string> nvcc = find_program("nvcc");
+  const std::optional<std::string> nvcc = find_cuda_tool("nvcc");
   if (!nvcc)
-    throw Error({sources.front()}, "a source file needs nvcc, which is not on PATH",
+    throw Error({sources.front()}, "a source file needs nvcc, which is neither on PATH nor below CUDA_HOME",
                 "install the CUDA toolkit, or give what it has compiled");
   command.insert(command.begin(), *nvcc);
   const auto names_architecture = [](const std::string& option) {

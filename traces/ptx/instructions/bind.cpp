@@ -1,4 +1,5 @@
 #include "traces/ptx/instructions/bind.hpp"
+
 #include <atomic>
 
 namespace portent::ptx {

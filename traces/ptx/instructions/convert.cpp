@@ -29,12 +29,6 @@ std::uint64_t clamp_to_integer(double value, const Width& to) {
   return value < 0 ? static_cast<std::uint64_t>(static_cast<std::int64_t>(value)) : static_cast<std::uint64_t>(value);
 }
 
-double value_of_element(std::uint64_t bits, const Type& type) {
-  if (type.is_real()) return decode_real(bits, type);
-  const std::uint64_t whole = Width(type).extend(bits);
-  return type.is_signed() ? static_cast<double>(static_cast<std::int64_t>(whole)) : static_cast<double>(whole);
-}
-
 std::uint64_t convert_element(std::uint64_t bits, const Instruction& instruction) {
   double value = value_of_element(bits, instruction.source_type);
   if ((instruction.mode & to_whole) != 0) value = whole_number(value, instruction.rounding);
@@ -133,7 +127,7 @@ std::optional<Binding> bind_conversion(Instruction& instruction) {
   if (instruction.has("pack"))
     return instruction.type.bits <= 16 ? std::optional(Binding{run_packing, 1, 2}) : std::nullopt;
   if (instruction.has("sat")) instruction.mode |= saturates;
-  if (modifier_index(instruction, {"rni", "rzi", "rmi", "rpi"})) instruction.mode |= to_whole;
+  if (instruction.rounds_to_whole()) instruction.mode |= to_whole;
   if (instruction.has("satfinite")) instruction.mode |= stays_finite;
   if (instruction.has("relu")) instruction.mode |= drops_negative;
   return Binding{conversion_handler(instruction), 1, 1};

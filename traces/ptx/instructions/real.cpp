@@ -3,8 +3,8 @@
 #include <bit>
 #include <cmath>
 #include <functional>
-
 #include <limits>
+
 #include "traces/ptx/instructions/bind.hpp"
 
 namespace portent::ptx {
@@ -42,7 +42,7 @@ void run_special(const Instruction& instruction, Context& context) {
   });
 }
 
-enum RealMode : std::uint32_t { to_unit_range = 1, to_positive = 2 };
+enum RealMode : std::uint32_t { to_unit_range = 1, to_positive = 2, keeps_nan = 4 };
 
 /// Any type, packed or not, by way of double precision, which holds the exact product of any two narrower values.
 void run_real(const Instruction& instruction, Context& context) {
@@ -53,8 +53,12 @@ void run_real(const Instruction& instruction, Context& context) {
   each_lane(context.active, [&](unsigned lane) {
     std::uint64_t result = 0;
     for (int shift = 0; shift < type.total_bits(); shift += type.bits) {
-      double value = instruction.function(decode_real(a[lane] >> shift, type), decode_real(b[lane] >> shift, type),
-                                          decode_real(c[lane] >> shift, type));
+      const double x = decode_real(a[lane] >> shift, type);
+      const double y = decode_real(b[lane] >> shift, type);
+      const double z = decode_real(c[lane] >> shift, type);
+      double value = instruction.function(x, y, z);
+      if ((instruction.mode & keeps_nan) != 0 && (std::isnan(x) || std::isnan(y) || std::isnan(z)))
+        value = std::numeric_limits<double>::quiet_NaN();
       if ((instruction.mode & to_unit_range) != 0) value = value > 0 ? std::min(value, 1.0) : 0;
       if ((instruction.mode & to_positive) != 0 && value < 0) value = 0;
       result |= encode_real(value, type, instruction.rounding) << shift;
@@ -153,7 +157,9 @@ std::optional<Binding> bind_real(Instruction& instruction) {
   const auto* const found = std::ranges::find(real_functions, instruction.name, &RealFunction::name);
   if (!instruction.type.is_real() || instruction.type.total_bits() > 64 || found == real_functions.end())
     return std::nullopt;
+  if (instruction.has("xorsign") || instruction.has("abs")) return std::nullopt;
   instruction.function = found->function;
+  if (instruction.has("NaN")) instruction.mode |= keeps_nan;
   if (instruction.has("sat")) instruction.mode |= to_unit_range;
   if (instruction.has("relu")) instruction.mode |= to_positive;
   if (instruction.mode == 0 && instruction.type == f32_type)

@@ -71,9 +71,7 @@ Unit unit_of_conversion(const Instruction& instruction) {
   const Type& from = instruction.source_type;
   if (to == f64_type || from == f64_type) return Unit::fp64_other;
   if (!to.is_real() && !from.is_real()) return Unit::integer;
-  const bool rounds_to_whole =
-      instruction.has("rni") || instruction.has("rzi") || instruction.has("rmi") || instruction.has("rpi");
-  if (!to.is_real() || !from.is_real() || rounds_to_whole) return Unit::conversion;
+  if (!to.is_real() || !from.is_real() || instruction.rounds_to_whole()) return Unit::conversion;
   if (from.bits == 16 && to.bits == 32) return from.exponent_bits == 8 ? Unit::integer : Unit::fp16_other;
   return Unit::fp32_other;
 }

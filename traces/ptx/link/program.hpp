@@ -91,6 +91,8 @@ struct Instruction {
   Slot input(std::size_t index) const { return index < in.size() ? in[index] : zero_slot; }
   Slot output(std::size_t index) const { return index < out.size() ? out[index] : discard_slot; }
   bool is_guarded() const { return guard != zero_slot; }
+  bool reaches_global() const { return space == Space::global || space == Space::generic; }
+  bool rounds_to_whole() const { return has("rni") || has("rzi") || has("rmi") || has("rpi"); }
 };
 
 /// What a slot holds when its routine starts.

@@ -72,7 +72,7 @@ void merge_shared_loads(Routine& routine) {
       const std::size_t size = instruction.type.bytes() * instruction.out.size();
       const bool is_shared = instruction.space == Space::shared;
       if (instruction.opcode.starts_with("ld.shared") && instruction.support == Support::executed && size >= 4 &&
-          !instruction.is_guarded()) {
+          std::has_single_bit(size) && !instruction.is_guarded()) {
         loads.try_emplace({instruction.in[0], size, instruction.offsets[0]}, &instruction);
       } else if (is_shared || instruction.flow != Flow::next) {
         merge_pending(loads, zeros);

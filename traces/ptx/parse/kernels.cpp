@@ -32,10 +32,9 @@ std::ptrdiff_t closeness(const Function& kernel, std::string_view name) {
 }
 
 std::string some_names(const std::vector<const Function*>& kernels) {
-  constexpr std::size_t most = 5;
-  std::vector<std::string> names(std::min(kernels.size(), most));
+  std::vector<std::string> names(kernels.size());
   for (std::size_t i = 0; i < names.size(); ++i) names[i] = quote(clean_kernel_name(kernels[i]->name));
-  return join(names, ", ") + (kernels.size() > most ? " and more" : "");
+  return join_first(std::move(names), 5);
 }
 
 }  // namespace

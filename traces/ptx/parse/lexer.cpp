@@ -11,7 +11,6 @@
 namespace portent::ptx {
 namespace {
 
-bool is_decimal_digit(char c) { return c >= '0' && c <= '9'; }
 bool starts_name(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' || c == '%';
 }
@@ -27,7 +26,7 @@ bool awaits_exponent(std::string_view number) {
 Lexer::Lexer(std::string file, std::string_view text) : file_(std::move(file)), rest_(text) { take(); }
 
 bool Lexer::at_name() const { return !at_end() && starts_name(token_.front()); }
-bool Lexer::at_number() const { return !at_end() && is_decimal_digit(token_.front()); }
+bool Lexer::at_number() const { return !at_end() && is_digit(token_.front()); }
 
 void Lexer::skip_blanks() {
   while (!rest_.empty()) {
@@ -52,12 +51,12 @@ std::size_t Lexer::token_length() const {
   if (rest_.empty()) return 0;
   const char first = rest_.front();
   if (first == '"') return std::min(rest_.find_first_of("\"\n", 1), rest_.size() - 1) + 1;
-  if (!starts_name(first) && !is_decimal_digit(first) && first != '.') return 1;
+  if (!starts_name(first) && !is_digit(first) && first != '.') return 1;
   std::size_t length = 1;
   while (length < rest_.size()) {
     const char c = rest_[length];
-    if (starts_name(c) || is_decimal_digit(c) || (c == '.' && first != '.') ||
-        ((c == '-' || c == '+') && is_decimal_digit(first) && awaits_exponent(rest_.substr(0, length)))) {
+    if (starts_name(c) || is_digit(c) || (c == '.' && first != '.') ||
+        ((c == '-' || c == '+') && is_digit(first) && awaits_exponent(rest_.substr(0, length)))) {
       ++length;
     } else if (rest_.substr(length).starts_with("::")) {
       length += 2;

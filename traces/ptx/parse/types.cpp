@@ -97,6 +97,12 @@ std::optional<Type> parse_type(std::string_view name) {
   return std::nullopt;
 }
 
+double value_of_element(std::uint64_t bits, const Type& type) {
+  if (type.is_real()) return decode_real(bits, type);
+  const std::uint64_t whole = Width(type).extend(bits);
+  return type.is_signed() ? static_cast<double>(static_cast<std::int64_t>(whole)) : static_cast<double>(whole);
+}
+
 double decode_real(std::uint64_t bits, const Type& type) {
   if (type.bits == 64) return std::bit_cast<double>(bits);
   if (type.bits == 32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));

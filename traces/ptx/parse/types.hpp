@@ -58,6 +58,8 @@ enum class Rounding : std::uint8_t { nearest_even, nearest_away, zero, down, up 
 
 /// The value of one element of a real type, held in the low bits.
 double decode_real(std::uint64_t bits, const Type& type);
+/// The same for integers too.
+double value_of_element(std::uint64_t bits, const Type& type);
 /// With `stay_finite`, a value too large for the type becomes its largest and not infinity.
 std::uint64_t encode_real(double value, const Type& type, Rounding rounding = Rounding::nearest_even,
                           bool stay_finite = false);

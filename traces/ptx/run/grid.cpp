@@ -31,14 +31,10 @@ constexpr std::int64_t sample_growth = 4;
 /// A run is projected to its end only after this long.
 constexpr auto shortest_trial = std::chrono::milliseconds(250);
 
-bool reaches_global_memory(const Instruction& instruction) {
-  return instruction.space == Space::global || instruction.space == Space::generic;
-}
-
 /// Whether blocks seem to wait for each other, by reading global memory in a loop.
 bool blocks_wait(const Program& program) {
   return program.grid_workspace != 0 || program.has_instruction([](const Instruction& one) {
-    return reaches_global_memory(one) && one.flow == Flow::poll && one.is_in_loop && one.name == "ld";
+    return one.reaches_global() && one.flow == Flow::poll && one.is_in_loop && one.name == "ld";
   });
 }
 
@@ -54,7 +50,7 @@ class GridRunner {
         grid_(launch.clusters()),
         waits_(blocks_wait(launch.program)),
         communicates_(waits_ || launch.program.has_instruction([](const Instruction& one) {
-          return reaches_global_memory(one) && one.is({"atom", "red"});
+          return one.reaches_global() && one.is({"atom", "red"});
         })),
         uses_layer_(launch.host == nullptr && std::ranges::any_of(launch.buffers, [&](const Buffer& buffer) {
                       return buffer.memory == nullptr && buffer.address != launch.texture_room;
@@ -92,6 +88,7 @@ class GridRunner {
     };
     roster.abandons = [this](Cluster& cluster) {
       if (is_cut_ || cluster.index > failed_at_) return true;
+      if (failed_at_ != no_failure && cluster.polls_global) return true;  // It may be waiting for the one that failed.
       if (cluster.steps <= launch_.budget) return false;
       if (failed_at_ != no_failure) return true;
       if (!options_.deadline) fail_unfinished(cluster);

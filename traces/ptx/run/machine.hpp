@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -9,7 +10,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include <algorithm>
 #include "traces/kernel.hpp"
 #include "traces/ptx/analyse/counts.hpp"
 #include "traces/ptx/link/program.hpp"

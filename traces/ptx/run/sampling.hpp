@@ -1,11 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <vector>
 
-#include <array>
 #include "traces/kernel.hpp"
 
 namespace portent::ptx {

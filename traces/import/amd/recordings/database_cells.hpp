@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "traces/import/nsys/database.hpp"
+#include "traces/import/sqlite/database.hpp"
 #include "traces/quantity.hpp"
 
 namespace portent::amd {

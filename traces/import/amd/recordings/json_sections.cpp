@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/limits.hpp"
-#include "traces/import/pytorch/loose_json.hpp"
+#include "traces/import/chrome/loose_json.hpp"
 
 namespace portent::amd {
 namespace {

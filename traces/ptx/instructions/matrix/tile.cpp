@@ -46,9 +46,8 @@ void multiply_add(const Tile& a, const Tile& b, Tile& c) {
 }
 
 double value_of_bits(std::uint64_t bits, const Type& type) {
-  if (!type.is_real()) return static_cast<double>(static_cast<std::int64_t>(Width(type).extend(bits)));
   // Matrix units drop the bits that TF32 lacks.
-  return decode_real(type.bits == 32 ? bits & ~low_bits(23 - type.mantissa_bits) : bits, type);
+  return value_of_element(type.is_real() && type.bits == 32 ? bits & ~low_bits(23 - type.mantissa_bits) : bits, type);
 }
 
 std::uint64_t bits_of_value(double value, const Type& type) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cstring>
-
 #include <utility>
+
 #include "base/text.hpp"
 #include "traces/ptx/analyse/transactions.hpp"
 #include "traces/ptx/limits.hpp"

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 
-#include <span>
 #include "traces/ptx/run/machine.hpp"
 
 namespace portent::ptx {

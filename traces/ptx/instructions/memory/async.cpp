@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <bit>
-
 #include <vector>
+
 #include "traces/ptx/instructions/bind.hpp"
 #include "traces/ptx/instructions/memory/access.hpp"
 #include "traces/ptx/instructions/memory/phase_barrier.hpp"

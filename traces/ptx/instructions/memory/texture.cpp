@@ -98,8 +98,7 @@ Texel decode_texel(const Texture& texture, const std::byte* bytes) {
   for (std::size_t i = 0; i < texture.channels; ++i) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, bytes + i * texture.channel.bytes(), texture.channel.bytes());
-    texel[i] = texture.channel.is_real() ? decode_real(bits, texture.channel)
-                                         : static_cast<double>(static_cast<std::int64_t>(width.extend(bits)));
+    texel[i] = value_of_element(bits, texture.channel);
     if (texture.gives_unit_values) texel[i] = std::max(texel[i] / static_cast<double>(width.mask ^ width.sign), -1.0);
   }
   return texel;
@@ -238,7 +237,8 @@ std::optional<Binding> bind_texture(Instruction& instruction) {
   if (!uses_texture(instruction)) return std::nullopt;
   const auto geometry = modifier_index(instruction, {"1d", "2d", "3d", "a1d", "a2d"});
   const bool is_fetch = instruction.is({"tex", "tld4"});
-  const bool is_plain = is_fetch ? instruction.type.packed == 1 : instruction.has("b") && instruction.name != "sured";
+  const bool is_plain =
+      instruction.type.packed == 1 && (is_fetch || (instruction.has("b") && instruction.name != "sured"));
   if (!geometry || !is_plain || instruction.type.bits < 8 || instruction.type.bits > 64) {
     instruction.support = Support::counted;
     return Binding{count_texture};
