@@ -13,6 +13,7 @@
 #include "api/support/study_asked.hpp"
 #include "devices/overrides.hpp"
 #include "sim/advice/assume.hpp"
+#include "traces/import/pytorch/pytorch_reader.hpp"
 
 namespace portent::studies {
 namespace {
@@ -55,6 +56,10 @@ std::vector<procurement::Workload> predicted_mix(const procurement::Study& study
                            catalog, options.listener);
     if (options.request.is_gpu_time) trace.timeline.reset();
     try {
+      if (is_only_capture(trace)) {
+        throw Error("this is the capture of a graph, and no application",
+                    "join it to the trace that replays the graph with `portent import`, and compare that");
+      }
       std::vector<advice::Supposition> suppositions = suppositions_of(application.assumed);
       advice::check_patterns({&trace}, suppositions);
       suppositions.insert(suppositions.end(), for_all.begin(), for_all.end());

@@ -22,7 +22,7 @@ function drawSplit(view) {
   const gpus = view.rows.filter((gpu) => gpu.critical_path);
   showGpuTable(view, "split-table", gpus, wallParts.map((kind) => kind.label), (gpu) => wallParts.map((kind) => wallPartCell(gpu, kind.key)));
   if (gpus.length === 0) {
-    const lack = "There is no timeline to split. One from Nsight Systems or the PyTorch profiler adds copies and host time.";
+    const lack = "There is no timeline to split. One from Nsight Systems or the PyTorch profiler adds copies and host time, unless --gpu-time leaves it out.";
     return showNoChart("split", view.report.reference?.wall_time_s ? whyEmpty(view, "No GPU here has a time.") : lack);
   }
   const parts = gpus.flatMap((gpu) => wallParts.map((kind) => ({ ...kind, gpu, index: gpu.index, time: Number((gpu.critical_path || {})[kind.key]) })));

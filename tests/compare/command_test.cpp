@@ -15,6 +15,13 @@ TEST_CASE("fractions of a cent are shown for a million runs") {
   CHECK(test::contains(text, "cost/1M runs"));
 }
 
+TEST_CASE("a graph's capture is no application") {
+  const std::filesystem::path serving = test::source_dir() / "examples/serving";
+  const test::Outcome outcome = test::run_portent({"compare", serving / "step.json", serving / "capture.json"});
+  CHECK(outcome.status == 1);
+  CHECK(test::contains(outcome.err, "portent import"));
+}
+
 TEST_CASE("a study file gives the result of the same flags, from any folder") {
   const test::TempDir dir;
   const std::string prices = dir.write("quotes.csv", "GPU,Price\nl40s,8000\nmi300x,15000\n");

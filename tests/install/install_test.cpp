@@ -54,7 +54,7 @@ TEST_CASE("a program written against release 0.1 builds and runs") {
   output_of({dir.path() / "build/released_interface", release});
 }
 
-// Linking would compile the whole library once more, so this stops at the example's own source.
+// Linking would compile the whole library once more, so this runs only the command for the example's own source.
 TEST_CASE("the example fetches Portent from a git URL and compiles against its headers") {
   const test::Outcome head = test::run({"git", "-C", test::source_dir(), "rev-parse", "HEAD"});
   if (head.status != 0) {
@@ -65,7 +65,7 @@ TEST_CASE("the example fetches Portent from a git URL and compiles against its h
   configure_example(dir, {"-DPORTENT_GIT_URL=file://" + test::source_dir().string(),
                           "-DPORTENT_GIT_TAG=" + std::string(trim(head.out))});
   const std::filesystem::path object = "CMakeFiles/predict_example.dir/main.cpp.o";
-  output_of({"cmake", "--build", dir.path() / "build", "--target", object});
+  output_of({"sh", "-c", R"(cd "$0" && ninja -t commands -s "$1" | sh)", dir.path() / "build", object});
   CHECK(std::filesystem::exists(dir.path() / "build" / object));
 }
 

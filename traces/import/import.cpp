@@ -23,6 +23,7 @@
 #include "traces/import/pytorch/pytorch_reader.hpp"
 #include "traces/import/rank_prefixes.hpp"
 #include "traces/import/reader.hpp"
+#include "traces/ptx/compile/compile.hpp"
 #include "traces/ranges.hpp"
 
 namespace portent {
@@ -80,6 +81,10 @@ void drop_repeated_notes(Trace& trace) {
   const std::string_view head = trim(source.head());
   if (head.empty())
     throw Error({source.name()}, "the file is empty", "check that the profiler ran to its end, and export it again");
+  if (ptx::is_gpu_source(source.name()) || source.name().ends_with(".ptx")) {
+    throw Error({source.name()}, "this is source code, and no profile",
+                "make a trace of it first: of a program with `portent emulate`, or of one kernel with `portent ptx`");
+  }
   std::vector<std::string_view> formats;
   for (const Reader& reader : registered_readers()) formats.push_back(reader.name);
   const std::string remedy =

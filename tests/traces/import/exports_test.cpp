@@ -107,6 +107,7 @@ TEST_CASE("input that no reader knows is refused with its cause") {
                  "input:1: the file is in no known format: it starts with 'hello, world'"));
   const TempDir folder;
   CHECK(contains(error_of([&] { import_trace({folder.path().string()}); }), "no file there"));
+  CHECK(contains(error_of([&] { import_trace({folder.write("a.cu", "int main() {}\n")}); }), "portent emulate"));
   CHECK(contains(error_of([&] { import_trace({folder.write("t.csv", "Kernel Name,Duration [ns]\n")}); }),
                  "no kernel launch"));
 }

@@ -17,9 +17,9 @@ TEST_CASE("portent ptx lists kernels and writes a trace that the models accept")
       "ptx", file,       "--kernel", "k",     "--grid",      "1048576", "--block",
       "256", "--sample", "16",       "--arg", "buffer:1GiB", "--arg",   "buffer:1GiB:random",
       "-o",  "-"};
-  const Outcome traced = run_portent(command, "", {"PATH=/nonexistent"});
+  const Outcome traced = run_portent(command, "", {"PATH=/nonexistent", "CUDA_HOME=/nonexistent"});
   REQUIRE(traced.status == 0);
-  CHECK(run_portent(command, "", {"PATH=/nonexistent"}).out == traced.out);
+  CHECK(run_portent(command, "", {"PATH=/nonexistent", "CUDA_HOME=/nonexistent"}).out == traced.out);
   CHECK(Json(run_portent({"show", "-", "--format", "json"}, traced.out).out).number("/kernels/0/dram_bytes") ==
         2147483648.0);
   for (const char* model : {"replay", "etpm", "mwp-cwp"}) {
@@ -45,7 +45,9 @@ TEST_CASE("portent ptx tells bad usage from bad input, and leaves no file behind
   CHECK(traced("1", "1").status == 1);
   CHECK(contains(traced("1", "1").err, "k.ptx:20: thread (0, 0, 0)"));
   CHECK_FALSE(std::filesystem::exists(output));
-  CHECK(contains(run_portent({"ptx", folder.write("k.cu", "")}, "", {"PATH=/nonexistent"}).err, "needs nvcc"));
+  CHECK(
+      contains(run_portent({"ptx", folder.write("k.cu", "")}, "", {"PATH=/nonexistent", "CUDA_HOME=/nonexistent"}).err,
+               "needs nvcc"));
 }
 
 }  // namespace portent::test

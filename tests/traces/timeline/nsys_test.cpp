@@ -134,7 +134,8 @@ TEST_CASE("a report is exported by the nsys on PATH, into a folder that is remov
   const test::TempDir temporary;
   const std::string content = "NVIDIA Tegra Profiler Report 2024";
   const std::string report = folder.write("run.nsys-rep", content);
-  const std::vector<std::string> environment{"PATH=" + folder.path().string(), "TMPDIR=" + temporary.path().string(),
+  const std::vector<std::string> environment{"PATH=" + folder.path().string(), "CUDA_HOME=" + folder.path().string(),
+                                             "TMPDIR=" + temporary.path().string(),
                                              "DATABASE=" + write_database(folder, kernel_tables)};
   CHECK(contains(test::run_portent({"show", report}, "", environment).err, "convert it with `nsys export"));
   const auto install = [&](const std::string& script) {

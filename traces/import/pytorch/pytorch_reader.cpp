@@ -28,6 +28,9 @@
 namespace portent {
 namespace {
 
+constexpr const char* only_capture_note =
+    "the launches that a graph captured did not run; give this trace beside the one that replays the graph";
+
 std::vector<double> kineto_sizes(ChromeValue value) {
   std::vector<double> sizes;
   sizes.reserve(4);
@@ -144,7 +147,7 @@ class KinetoReader {
   [[noreturn]] void refuse_without_kernels() const {
     if (launches_.is_only_capture())
       throw Error({name_}, "the trace holds only the capture of a graph",
-                  "give it beside the trace that replays the graph");
+                  "give it beside the trace that replays the graph; for `compare`, join the two with `portent import`");
     if (!is_cut_ && !losses_.empty())
       throw Error({name_}, "the trace has no kernel events, and " + losses_[0], "export it again");
     throw Error({name_}, is_cut_ ? "the trace is cut short before its first kernel" : "the trace has no kernel events",
@@ -153,7 +156,7 @@ class KinetoReader {
 
   void note_graphs(const ReplayCount& replays, bool has_captures) {
     if (launches_.is_only_capture()) {
-      note("the launches that a graph captured did not run; give this trace beside the one that replays the graph");
+      note(only_capture_note);
     } else if (has_captures && replays.all == 0) {
       note("it replays no graph, so the capture is not used");
     } else if (replays.without_shapes > 0) {
@@ -323,6 +326,10 @@ std::vector<Trace> read_pytorch(std::span<Source> sources) {
 Reader pytorch_reader() {
   return {"PyTorch profiler JSON", recognise_kineto,
           [](Source& source) { return std::move(read_pytorch({&source, 1}).front()); }};
+}
+
+bool is_only_capture(const Trace& trace) {
+  return std::ranges::any_of(trace.notes, [](const std::string& note) { return note.ends_with(only_capture_note); });
 }
 
 }  // namespace portent
