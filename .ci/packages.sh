@@ -11,7 +11,7 @@ declare -A apt_packages=(
   # ESLint only recommends the last four, and cannot print its findings without them.
   [lint]='clang-format-19 clang-tidy-19 flake8 git mypy shellcheck node-typescript eslint node-chalk node-js-yaml
     node-strip-ansi node-text-table'
-  [sanitize]='clang-19 libclang-rt-19-dev'
+  [sanitize]='clang-19 libclang-rt-19-dev llvm-19'
   [package]='dpkg-dev file'
   # The tests that need these are skipped without them.
   [optional]='chromium hipcc libamdhip64-dev rocm-device-libs'

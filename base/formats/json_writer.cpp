@@ -1,7 +1,15 @@
 #include "base/formats/json_writer.hpp"
 
 #include <fmt/compile.h>
+
+// RapidJSON adds an offset to the null pointer of an empty stack, only to compare it.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
 #include <rapidjson/prettywriter.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 #include <cmath>
 

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #if __has_include(<boost/process/v1.hpp>)
 #define BOOST_PROCESS_VERSION 1
 #include <boost/process/v1.hpp>
@@ -50,12 +52,25 @@ std::string program_of(const std::vector<std::string>& command) {
   return *program;
 }
 
-bp::environment environment_with(const std::vector<std::string>& entries) {
-  bp::environment environment = boost::this_process::environment();
-  for (const std::string& entry : entries)
-    environment[entry.substr(0, entry.find('='))] = entry.substr(entry.find('=') + 1);
-  return environment;
-}
+/// Ours, with these NAME=VALUE entries in place of their namesakes. Boost's own class reads past a short entry's end.
+class Environment : public bp::extend::handler {
+ public:
+  explicit Environment(const std::vector<std::string>& entries) {
+    std::vector<const char*> all(entries.size());
+    std::ranges::transform(entries, all.rbegin(), [](const std::string& entry) { return entry.c_str(); });
+    for (char** own = environ; *own != nullptr; ++own) all.push_back(*own);
+    std::set<std::string_view> names;
+    for (const std::string_view entry : all) {
+      if (names.insert(entry.substr(0, entry.find('='))).second) entries_.push_back(const_cast<char*>(entry.data()));
+    }
+    entries_.push_back(nullptr);
+  }
+
+  void on_setup(auto& executor) { executor.env = entries_.data(); }
+
+ private:
+  std::vector<char*> entries_;
+};
 
 /// Signals that we ignore would stay ignored in the child.
 constexpr auto restore_signals = [](auto& /*executor*/) {
@@ -98,8 +113,8 @@ ProcessResult run_process(const std::vector<std::string>& command, const Process
   OutputPipe err{bp::async_pipe(events), options.collect ? &result.err : nullptr, options.on_err};
   std::error_code failure;
   bp::child child(bp::exe = program, bp::args = std::vector(command.begin() + 1, command.end()),
-                  environment_with(options.environment), bp::std_in = input ? input.get() : stdin,
-                  bp::std_out = out.pipe, bp::std_err = err.pipe, bp::extend::on_exec_setup = restore_signals, failure);
+                  Environment(options.environment), bp::std_in = input ? input.get() : stdin, bp::std_out = out.pipe,
+                  bp::std_err = err.pipe, bp::extend::on_exec_setup = restore_signals, failure);
   if (failure) throw refusal(command, failure);
   if (options.on_start) options.on_start(child.id());
 
@@ -116,7 +131,7 @@ ProcessResult run_process(const std::vector<std::string>& command, const Process
 ProcessResult run_in_foreground(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
   std::error_code failure;
   bp::child child(bp::exe = program_of(command), bp::args = std::vector(command.begin() + 1, command.end()),
-                  environment_with(environment), bp::extend::on_exec_setup = restore_signals, failure);
+                  Environment(environment), bp::extend::on_exec_setup = restore_signals, failure);
   if (failure) throw refusal(command, failure);
   // A terminal signals the program itself.
   struct sigaction ignore{};
