@@ -49,13 +49,13 @@ inline Status in_stream(const void* stream, const std::function<StreamWork(Gpu& 
 
 /// For a result that the program takes through a pointer.
 template <class Result, class Value>
-void give(Result* result, Value value) {
+void give(Result* result, const Value& value) {
   require(result != nullptr);
   *result = static_cast<Result>(value);
 }
 
 template <class Result, class Value>
-Status answer(Result* result, Value value) {
+Status answer(Result* result, const Value& value) {
   return on_gpu([&](Gpu& /*gpu*/) { give(result, value); });
 }
 

@@ -94,7 +94,7 @@ PORTENT_CALL(cudaStreamAddCallback, void* stream, void (*function)(void*, Status
 PORTENT_CALL(cudaEventCreate, StreamEvent** event) {
   return on_gpu([&](Gpu& /*gpu*/) {
     require(event != nullptr);
-    *event = new StreamEvent;
+    *event = std::make_unique<StreamEvent>().release();
   });
 }
 PORTENT_CALL(cudaEventCreateWithFlags, StreamEvent** event, unsigned /*flags*/) { return cudaEventCreate(event); }
@@ -142,7 +142,7 @@ PORTENT_CALL(cudaStreamBeginCapture, void* handle, int /*mode*/) {
   return on_gpu([&](Gpu& gpu) {
     Stream& stream = gpu.streams.find(handle);
     require(stream.capture == nullptr, Status::illegal_state);
-    stream.capture = new Graph;
+    stream.capture = std::make_unique<Graph>().release();
     stream.branch = 0;
   });
 }

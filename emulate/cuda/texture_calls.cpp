@@ -81,7 +81,7 @@ PORTENT_CALL(cudaMalloc3DArray, Array** array, const ChannelFormat* format, Exte
     require(array != nullptr && format != nullptr && format->texel_bytes() * extent.width != 0);
     const Extent bytes{extent.width * format->texel_bytes(), std::max<std::size_t>(extent.height, 1),
                        std::max<std::size_t>(extent.depth, 1)};
-    *array = new Array{allocate_pitched(gpu, bytes), *format, extent, flags};
+    *array = std::make_unique<Array>(Array{allocate_pitched(gpu, bytes), *format, extent, flags}).release();
   });
 }
 

@@ -120,7 +120,8 @@ double DeviceMemory::touch(const std::vector<Touch>& touches) {
   std::ranges::sort(distances);
   double passed = 0;
   for (const auto& [distance, bytes] : distances) {
-    if ((passed += bytes) >= own_bytes / 2) return distance;
+    passed += bytes;
+    if (passed >= own_bytes / 2) return distance;
   }
   return 0;
 }

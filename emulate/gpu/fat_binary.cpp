@@ -48,7 +48,7 @@ template <class Head>
 Head head_of(std::string_view bytes) {
   Head head{};
   if (bytes.size() < sizeof head) refuse_container();
-  std::memcpy(&head, bytes.data(), sizeof head);
+  bytes.copy(reinterpret_cast<char*>(&head), sizeof head);
   if (head.head_bytes < sizeof head || head.head_bytes > bytes.size()) refuse_container();
   return head;
 }
@@ -56,11 +56,12 @@ Head head_of(std::string_view bytes) {
 std::string unpacked(const EntryHead& head, std::string_view body) {
   if ((head.flags & (packed_by_lz4 | packed_by_zstd)) == 0) return std::string(body);
   if (head.packed_bytes > body.size() || head.unpacked_bytes > ptx::max_text_bytes) refuse_container();
+  body = body.substr(0, head.packed_bytes);
   std::string text(head.unpacked_bytes, '\0');
-  const std::size_t size = (head.flags & packed_by_zstd) != 0
-                               ? ZSTD_decompress(text.data(), text.size(), body.data(), head.packed_bytes)
-                               : LZ4_decompress_safe(body.data(), text.data(), static_cast<int>(head.packed_bytes),
-                                                     static_cast<int>(text.size()));
+  const std::size_t size =
+      (head.flags & packed_by_zstd) != 0
+          ? ZSTD_decompress(text.data(), text.size(), body.data(), body.size())
+          : LZ4_decompress_safe(body.data(), text.data(), static_cast<int>(body.size()), static_cast<int>(text.size()));
   if (size > text.size()) refuse_container();  // Both report a failure as a negative number.
   text.resize(size);
   return text;

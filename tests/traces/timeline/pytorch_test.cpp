@@ -192,9 +192,9 @@ TEST_CASE("times that the profiler failed to take do not stretch the run") {
 TEST_CASE("a stray quote costs only its own event, wherever it stands") {
   for (const std::string_view name : {R"({"mode": "eval"}(3): go)", R"(5" disk)", R"("]})"}) {
     for (const int place : {0, 1, 2500, 4999}) {
-      std::vector<std::string> events;
+      std::vector<std::string> events(5000);
       for (int i = 0; i < 5000; ++i)
-        events.push_back(i == place ? event("python_function", name, 1, 1) : event("kernel", "k", 1 + i, 1));
+        events[i] = i == place ? event("python_function", name, 1, 1) : event("kernel", "k", 1 + i, 1);
       const Trace trace = read_text(document(events, R"(, "traceName": "t")"));
       CHECK(test::launches_of(trace) == 4999);
       CHECK(!trace.notes.empty());

@@ -70,7 +70,7 @@ void write_fragment(Tile& tile, const Context& context, std::span<const Slot> sl
 /// Of sums, in squares of 8 x 8 that follow each other down the rows.
 inline auto sum_layout(std::size_t rows) {
   return [squares = rows / 8](unsigned lane, std::size_t i) {
-    return std::pair(lane / 4 + i / 2 % squares * 8, lane % 4 * 2 + i % 2 + i / 2 / squares * 8);
+    return std::pair(lane / 4 + i / 2 % squares * 8, std::size_t{lane} % 4 * 2 + i % 2 + i / 2 / squares * 8);
   };
 }
 
