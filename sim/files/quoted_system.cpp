@@ -1,6 +1,7 @@
 #include "sim/files/quoted_system.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <utility>
 #include <vector>
 
@@ -52,7 +53,7 @@ QuotedSystem system_in(std::string_view name) {
   std::vector<std::string> kept;
   bool is_baseboard = false;
   bool follows_generation = false;
-  const std::string spaced = with_count_apart(name);
+  const std::string spaced = with_count_apart(boost::replace_all_copy(std::string(name), "\u00A0", " "));
   for (const std::string_view word : split(spaced, ' ')) {
     const std::string lower = to_lower(word);
     // "PCIe 4.0 x8" counts lanes.
