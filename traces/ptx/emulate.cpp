@@ -12,6 +12,9 @@
 namespace portent::ptx {
 namespace {
 
+/// A sampled run holds so much of its constants in memory. It is more than a GPU has, and text may declare far more.
+constexpr std::uint64_t room_for_constants = std::uint64_t{1} << 20;
+
 /// The buffer of each argument that is wanted afterwards.
 std::map<std::size_t, std::size_t> output_buffers(const Program& program, const BoundArguments& bound,
                                                   const EmulationRequest& request) {
@@ -64,7 +67,7 @@ Emulation emulate(const Module& module, const Function& kernel, const EmulationR
     launch.texture_room = bound.buffers.back().address;
   }
   const bool is_full = request.full || !outputs.empty();
-  const auto held = hold_in_memory(bound.buffers, max_stored_bytes, !is_full);
+  const auto held = hold_in_memory(bound.buffers, is_full ? max_stored_bytes : room_for_constants, !is_full);
   const GridRun run = run_grid(launch, {is_full, request.sample, request.progress});
 
   Emulation emulation{

@@ -101,6 +101,18 @@ TEST_CASE("a struct is given field by field, and a variable by its name") {
   CHECK(emulation.outputs.at(2).front() == 5 * 10 + 3 + 2);
 }
 
+TEST_CASE("a sampled run reads both ends of a constant array that is too large to hold") {
+  const std::string text = R"(.const .u32 table[222222222] = {5, 7};
+    .entry k() { .reg .b32 %r<2>; .reg .pred %p;
+      ld.const.u32 %r0, [table+4]; ld.const.u32 %r1, [table+888888884]; add.u32 %r0, %r0, %r1;
+      setp.ne.u32 %p, %r0, EXPECTED; @%p trap; })";
+  const auto failure_expecting = [&](const char* sum) {
+    return error_of([&] { emulate_text(std::string(text).replace(text.find("EXPECTED"), 8, sum), {}); });
+  };
+  CHECK(failure_expecting("7").empty());
+  CHECK(contains(failure_expecting("8"), "executes a trap"));
+}
+
 TEST_CASE("a kernel is found by any name that fits it alone") {
   const ptx::Module module = ptx::parse_module(
       "test.ptx", ".entry _Z3addPf() {} .entry _Z4add3Pf() {} .entry _Z4fillIfEvv() {} .entry _Z4fillIdEvv() {}");
