@@ -1,6 +1,7 @@
 // cp.async.bulk.tensor: a box of a tensor, to or from shared memory.
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "traces/ptx/instructions/bind.hpp"
