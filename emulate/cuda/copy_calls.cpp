@@ -134,12 +134,14 @@ PORTENT_CALL(cudaMemcpy2DFromArrayAsync, void* to, Size pitch, const Array* from
   return copy({stream}, {to, pitch}, region_in(from, x, y), {width, height}, kind);
 }
 PORTENT_CALL(cudaMemcpyToArray, Array* to, Size x, Size y, const void* from, Size bytes, CopyKind kind) {
-  if (bytes % rows_of(to, bytes).width != 0) return unsupported("cudaMemcpyToArray with a part of a last row");
-  return copy(at_once, region_in(to, x, y), {from, rows_of(to, bytes).width}, rows_of(to, bytes), kind);
+  const auto rows = rows_of(to, bytes);
+  if (bytes % rows.width != 0) return unsupported("cudaMemcpyToArray with a part of a last row");
+  return copy(at_once, region_in(to, x, y), {from, rows.width}, rows, kind);
 }
 PORTENT_CALL(cudaMemcpyFromArray, void* to, const Array* from, Size x, Size y, Size bytes, CopyKind kind) {
-  if (bytes % rows_of(from, bytes).width != 0) return unsupported("cudaMemcpyFromArray with a part of a last row");
-  return copy(at_once, {to, rows_of(from, bytes).width}, region_in(from, x, y), rows_of(from, bytes), kind);
+  const auto rows = rows_of(from, bytes);
+  if (bytes % rows.width != 0) return unsupported("cudaMemcpyFromArray with a part of a last row");
+  return copy(at_once, {to, rows.width}, region_in(from, x, y), rows, kind);
 }
 
 PORTENT_CALL(cudaMemset, void* to, int value, Size bytes) { return fill(nullptr, {to}, value, {bytes}); }

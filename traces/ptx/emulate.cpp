@@ -32,12 +32,12 @@ std::map<std::size_t, std::size_t> output_buffers(const Program& program, const 
   return buffers;
 }
 
-/// Gives the buffers memory, which is far quicker than working out each value, while they fit `room` together.
-std::vector<std::vector<std::uint64_t>> hold_in_memory(std::vector<Buffer>& buffers, std::uint64_t room,
-                                                       bool only_constants) {
+/// Gives the buffers memory, which is far quicker than working out each value, while they fit together.
+std::vector<std::vector<std::uint64_t>> hold_in_memory(std::vector<Buffer>& buffers, bool is_full) {
+  std::uint64_t room = is_full ? max_stored_bytes : room_for_constants;
   std::vector<std::vector<std::uint64_t>> held;
   for (Buffer& buffer : buffers) {
-    if (buffer.bytes > room || (only_constants && !buffer.is_constant)) continue;
+    if (buffer.bytes > room || (!is_full && !buffer.is_constant)) continue;
     room -= buffer.bytes;
     const auto bytes = std::as_writable_bytes(std::span(held.emplace_back(buffer.bytes / sizeof(std::uint64_t) + 1)));
     read_initial(buffer, 0, bytes.first(buffer.bytes));
@@ -67,7 +67,7 @@ Emulation emulate(const Module& module, const Function& kernel, const EmulationR
     launch.texture_room = bound.buffers.back().address;
   }
   const bool is_full = request.full || !outputs.empty();
-  const auto held = hold_in_memory(bound.buffers, is_full ? max_stored_bytes : room_for_constants, !is_full);
+  const auto held = hold_in_memory(bound.buffers, is_full);
   const GridRun run = run_grid(launch, {is_full, request.sample, request.progress});
 
   Emulation emulation{
