@@ -70,6 +70,11 @@ TEST_CASE("shared loads of an odd size are not joined") {
   CHECK(*work_of_body("ld.shared.b16 {%h1, %h2, %h3}, [tile]; ld.shared.b16 {%h1, %h2, %h3}, [tile+6];"
                       "ld.shared.b16 {%h1, %h2, %h3}, [tile+12];")
              .thread_instructions > 0);
+  const auto instructions_at = [](const std::string& second) {
+    return *work_of_body("ld.shared.b16 {%h1, %h2, %h3}, [tile]; ld.shared.b16 {%h4, %h5, %h6}, [tile+" + second + "];")
+                .thread_instructions;
+  };
+  CHECK(instructions_at("6") == instructions_at("600"));
 }
 
 TEST_CASE("a hidden parameter is read") {
